@@ -1,0 +1,1 @@
+"""Proves that the PyTorch profiler tells the truth on every back end."""
