@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(tracevet VERSION 0.1.0 LANGUAGES CXX)
+
+option(TRACEVET_TESTS "Build the unit tests" OFF)
+option(TRACEVET_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Libraries from a conda prefix must still be found once the binary is installed.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers $<$<BOOL:${TRACEVET_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+include(cmake/embed.cmake)
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py)
+embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources})
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(tracevet_core STATIC ${core_sources} ${PROJECT_BINARY_DIR}/embedded_files.cpp)
+target_include_directories(tracevet_core PUBLIC src)
+target_link_libraries(tracevet_core
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus
+          PkgConfig::isal PkgConfig::re2 PkgConfig::zstd)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(tracevet ${cli_sources})
+target_link_libraries(tracevet PRIVATE tracevet_core CLI11::CLI11)
+set_source_files_properties(src/cli/main.cpp PROPERTIES
+  COMPILE_DEFINITIONS TRACEVET_VERSION="${PROJECT_VERSION}")
+
+if(SKBUILD)
+  install(TARGETS tracevet DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS tracevet)
+endif()
+
+if(TRACEVET_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,131 @@
+#include "config/table.hpp"
+
+#include <algorithm>
+
+#include <toml++/toml.h>
+
+#include "util/file.hpp"
+#include "util/suggest.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::config {
+namespace {
+
+struct Document {
+  std::string file_name;
+  std::string text;
+  toml::table root;
+
+  [[noreturn]] void fail(toml::source_position where, std::string_view problem) const {
+    const auto lines = util::lines_of(text);
+    const bool exists = where.line >= 1 && where.line <= lines.size();
+    std::string line(exists ? lines[where.line - 1] : "");
+    std::ranges::replace(line, '\t', ' ');
+    throw util::Error("{}:{}:{}: {}\n  {}\n  {:>{}}", util::printable(file_name), where.line,
+                      where.column, util::printable(problem), util::printable(line), '^',
+                      where.column);
+  }
+};
+
+}  // namespace
+
+struct Table::Node {
+  std::shared_ptr<const Document> document;
+  const toml::table* table;
+};
+
+Table Table::parse(std::string text, std::string file_name) {
+  const auto document = std::make_shared<Document>();
+  document->file_name = std::move(file_name);
+  document->text = std::move(text);
+  try {
+    document->root = toml::parse(document->text);
+  } catch (const toml::parse_error& error) {
+    document->fail(error.source().begin, error.description());
+  }
+  return Table(std::make_shared<Node>(Node{document, &document->root}));
+}
+
+Table Table::load(const std::filesystem::path& path) {
+  return parse(util::read_file(path), path.native());
+}
+
+bool Table::has(std::string_view key) const { return node_ && node_->table->contains(key); }
+
+std::vector<std::string> Table::keys() const {
+  std::vector<std::string> result;
+  if (!node_) return result;
+  for (const auto& entry : *node_->table) result.emplace_back(entry.first.str());
+  return result;
+}
+
+template <typename Value>
+std::optional<Value> Table::scalar(std::string_view key, std::string_view type) const {
+  if (!has(key)) return std::nullopt;
+  auto value = node_->table->get(key)->value_exact<Value>();
+  if (!value) fail(key, fmt::format("'{}' must be {}", key, type));
+  return value;
+}
+
+std::optional<std::string> Table::string(std::string_view key) const {
+  return scalar<std::string>(key, "a string");
+}
+
+std::optional<std::int64_t> Table::integer(std::string_view key) const {
+  return scalar<std::int64_t>(key, "an integer");
+}
+
+std::optional<bool> Table::boolean(std::string_view key) const {
+  return scalar<bool>(key, "true or false");
+}
+
+std::vector<std::string> Table::strings(std::string_view key) const {
+  std::vector<std::string> result;
+  if (!has(key)) return result;
+  const std::string problem = fmt::format("'{}' must be a list of strings", key);
+  const toml::array* array = node_->table->get(key)->as_array();
+  if (array == nullptr) fail(key, problem);
+  for (const toml::node& item : *array) {
+    if (!item.is_string()) node_->document->fail(item.source().begin, problem);
+    result.push_back(item.as_string()->get());
+  }
+  return result;
+}
+
+Table Table::table(std::string_view key) const {
+  if (!has(key)) return {};
+  const toml::table* child = node_->table->get(key)->as_table();
+  if (child == nullptr) fail(key, fmt::format("'{}' must be a table", key));
+  return Table(std::make_shared<Node>(Node{node_->document, child}));
+}
+
+std::vector<Table> Table::tables(std::string_view key) const {
+  std::vector<Table> result;
+  if (!has(key)) return result;
+  const std::string problem = fmt::format("'{0}' must be a list of tables, as in [[{0}]]", key);
+  const toml::array* array = node_->table->get(key)->as_array();
+  if (array == nullptr) fail(key, problem);
+  for (const toml::node& item : *array) {
+    if (!item.is_table()) node_->document->fail(item.source().begin, problem);
+    result.push_back(Table(std::make_shared<Node>(Node{node_->document, item.as_table()})));
+  }
+  return result;
+}
+
+void Table::allow_only(std::span<const std::string_view> allowed) const {
+  if (!node_) return;
+  for (const auto& entry : *node_->table) {
+    const toml::key& key = entry.first;
+    if (std::ranges::find(allowed, key.str()) == allowed.end()) {
+      node_->document->fail(key.source().begin, util::unknown_name("key", key.str(), allowed));
+    }
+  }
+}
+
+void Table::fail(std::string_view key, std::string_view problem) const {
+  if (!node_) throw util::Error("{}", problem);
+  const toml::node* place = has(key) ? node_->table->get(key) : node_->table;
+  node_->document->fail(place->source().begin, problem);
+}
+
+}  // namespace tracevet::config

@@ -1,0 +1,159 @@
+#include "util/process.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::util {
+namespace {
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& additions) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!additions.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
+      entries.emplace_back(*entry);
+    }
+  }
+  for (const auto& [name, value] : additions) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> null_terminated(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+/// Runs in the forked child, so it may not allocate. Returns only if the program did not start.
+void become(char* const* arguments, char* const* environment, int input, int log, pid_t parent) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) return;
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  if (dup2(input, STDIN_FILENO) < 0 || dup2(log, STDOUT_FILENO) < 0) return;
+  if (dup2(log, STDERR_FILENO) < 0) return;
+  execvpe(arguments[0], arguments, environment);
+}
+
+std::vector<pid_t> children_of_this_process() {
+  std::vector<pid_t> children;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const auto pid = parse_integer(entry.path().filename().native());
+    siginfo_t info{};
+    if (pid && waitid(P_PID, static_cast<id_t>(*pid), &info, WEXITED | WNOHANG | WNOWAIT) == 0) {
+      children.push_back(static_cast<pid_t>(*pid));
+    }
+  }
+  return children;
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+std::string Exit::describe() const {
+  if (signal == 0) return fmt::format("exited with status {}", status);
+  return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
+}
+
+Process::Process(const Command& command) {
+  std::vector<std::string> arguments = command.arguments;
+  std::vector<std::string> environment = environment_with(command.environment);
+  const std::vector<char*> argv = null_terminated(arguments);
+  const std::vector<char*> envp = null_terminated(environment);
+  const File input = File::open("/dev/null");
+  const File log = File::create(command.log);
+  const pid_t parent = getpid();
+
+  // A successful exec closes the pipe; a failed one sends errno through it.
+  std::array<int, 2> pipe{-1, -1};
+  pid_ = pipe2(pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (pid_ == 0) {
+    become(argv.data(), envp.data(), input.descriptor(), log.descriptor(), parent);
+    const int cause = errno;
+    _exit(write(pipe[1], &cause, sizeof cause) < 0 ? 126 : 127);
+  }
+  int cause = errno;
+  close(pipe[1]);
+  const bool started = pid_ > 0 && read(pipe[0], &cause, sizeof cause) == 0;
+  close(pipe[0]);
+  if (started) return;
+  if (pid_ > 0) kill_group();
+  throw Error("cannot run {}: {}", quote(arguments.front()), std::generic_category().message(cause));
+}
+
+Process::~Process() {
+  if (!exit_) kill_group();
+}
+
+std::optional<Exit> Process::poll() {
+  // WNOWAIT keeps the child's id, which is its group's too, from reuse until the group is killed.
+  siginfo_t info{};
+  if (!exit_ && waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0) {
+    exit_ = kill_group();
+  }
+  return exit_;
+}
+
+void Process::send(int signal) const {
+  if (!exit_) kill(pid_, signal);
+}
+
+Exit Process::kill_group() {
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);  // It may have left its group.
+  int status = 0;
+  waitpid(pid_, &status, 0);
+  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)}
+                             : Exit{.status = WEXITSTATUS(status)};
+}
+
+Supervisor::Supervisor() {
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // An inherited SIG_IGN loses exit statuses.
+  sigemptyset(&watched_);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&watched_, signal);
+  for (const int signal : {SIGHUP, SIGPIPE}) {
+    if (!is_ignored(signal)) sigaddset(&watched_, signal);  // As under nohup.
+  }
+  pthread_sigmask(SIG_BLOCK, &watched_, &previously_blocked_);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+Supervisor::~Supervisor() {
+  // Killing one orphan hands its own children to this process.
+  for (auto orphans = children_of_this_process(); !orphans.empty();
+       orphans = children_of_this_process()) {
+    for (const pid_t orphan : orphans) kill(orphan, SIGKILL);
+    for (const pid_t orphan : orphans) waitpid(orphan, nullptr, 0);
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  pthread_sigmask(SIG_SETMASK, &previously_blocked_, nullptr);
+}
+
+bool Supervisor::wait(Clock::time_point deadline) const {
+  const auto left = std::max(deadline - Clock::now(), Clock::duration::zero());
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(left);
+  const timespec limit{seconds.count(), std::chrono::nanoseconds(left - seconds).count()};
+  const int signal = sigtimedwait(&watched_, nullptr, &limit);
+  if (signal > 0 && signal != SIGCHLD) throw Interrupted(signal);
+  return signal > 0 || errno == EINTR;
+}
+
+}  // namespace tracevet::util

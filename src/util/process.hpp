@@ -1,0 +1,78 @@
+#pragma once
+
+#include <chrono>
+#include <csignal>
+#include <exception>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+namespace tracevet::util {
+
+using Clock = std::chrono::steady_clock;
+
+struct Command {
+  std::vector<std::string> arguments;  ///< The first is looked up on PATH.
+  std::map<std::string, std::string> environment;  ///< Added to this process's own.
+  std::filesystem::path log;                       ///< Takes standard output and error.
+};
+
+struct Exit {
+  int status = 0;
+  int signal = 0;  ///< What killed it, if anything did.
+
+  bool succeeded() const { return status == 0 && signal == 0; }
+  /// "exited with status 3", "was killed by signal 11 (Segmentation fault)"
+  std::string describe() const;
+};
+
+/// A child in a process group of its own. The whole group is killed when the child exits or this
+/// object is destroyed, and the child is killed if this process is.
+class Process {
+ public:
+  /// Throws Error if the program cannot be started.
+  explicit Process(const Command& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// How it ended, if it has. Does not block.
+  std::optional<Exit> poll();
+  void send(int signal) const;
+
+ private:
+  Exit kill_group();
+
+  pid_t pid_ = -1;
+  std::optional<Exit> exit_;
+};
+
+/// The user, or whoever started this process, asked it to stop.
+struct Interrupted : std::exception {
+  explicit Interrupted(int number) : signal(number) {}
+  int signal;
+};
+
+/// While it lives, a request to stop becomes an `Interrupted` exception from `wait`, so that
+/// destructors run, and descendants that left their process group are adopted, then killed.
+/// Create it before any thread or Process.
+class Supervisor {
+ public:
+  Supervisor();
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  ~Supervisor();
+
+  /// Sleeps until some child ends. Returns false if the deadline came first.
+  bool wait(Clock::time_point deadline) const;
+
+ private:
+  sigset_t watched_{};
+  sigset_t previously_blocked_{};
+};
+
+}  // namespace tracevet::util

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tracevet::util {
+
+enum class Stream : std::uint8_t { out, err };
+enum class Colour : std::uint8_t { red, yellow, green, blue, bold, dim };
+
+/// Colours text, or leaves it alone.
+class Palette {
+ public:
+  /// Has colours if the stream is a terminal and NO_COLOR is not set.
+  static Palette of(Stream stream);
+
+  std::string operator()(Colour colour, std::string_view text) const;
+
+ private:
+  bool enabled_ = false;
+};
+
+/// Writes at once. Throws Error if standard output cannot take it, as on a full disk.
+void print(Stream stream, std::string_view text);
+
+/// Replaces the passing status line on standard error; empty text clears it. Does nothing unless
+/// that is a terminal.
+void show_status(std::string_view text);
+
+}  // namespace tracevet::util

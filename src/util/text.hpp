@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tracevet::util {
+
+/// Spells out control characters, direction overrides and bad UTF-8, so that the result is one
+/// harmless line on any terminal.
+std::string printable(std::string_view text);
+/// `printable`, in single quotes: how messages cite a user's words.
+std::string quote(std::string_view text);
+/// At most `limit` bytes and an ellipsis, cut between characters.
+std::string shorten(std::string_view text, std::size_t limit);
+
+/// "12,345"
+std::string with_commas(std::uint64_t number);
+/// "1 launch", "2,000 launches", "3 copies"
+std::string count_of(std::uint64_t count, std::string_view noun);
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+/// Without their line ends, LF or CRLF.
+std::vector<std::string_view> lines_of(std::string_view text);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// The whole text as a decimal number, if it is one.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+std::optional<double> parse_real(std::string_view text);
+
+}  // namespace tracevet::util
