@@ -1,0 +1,50 @@
+"""Recording with per-kernel hardware metrics, where PyTorch and the machine allow it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+
+from tracevet.worker.backend import Backend
+from tracevet.worker.errors import ProfilerError, UnsupportedError
+from tracevet.worker.recorder import Trace
+from tracevet.worker.scenario import Rig
+
+# How a PyTorch without the feature refuses: it takes no dict of names, or only activity types.
+_REFUSAL = re.compile("unhashable type: 'dict'|Unknown or non-member activity type name")
+
+
+@contextmanager
+def record_metrics(rig: Rig) -> Iterator[Trace]:
+    """Asks for the metrics among the device's activities, as `profiler_metrics` is ignored."""
+    backend = rig.device.backend
+    _require_counters(backend)
+    try:
+        with rig.recorder.record(collect=[*backend.metrics_activities, *backend.metrics]) as trace:
+            yield trace
+    except ProfilerError as error:
+        if not _REFUSAL.search(str(error)):
+            raise
+        raise UnsupportedError(
+            f"PyTorch {torch.__version__} takes no hardware metrics among the "
+            f"{backend.activity} activities"
+        ) from error
+
+
+def _require_counters(backend: Backend) -> None:
+    if not backend.metrics:
+        raise UnsupportedError(f"the {backend.name} back end has no per-kernel hardware metrics")
+    gates = backend.metrics_gates
+    if gates and not any(_holds_zero(Path(gate)) for gate in gates):
+        raise UnsupportedError(
+            f"this machine forbids hardware counters: write 0 to {' or '.join(gates)}"
+        )
+
+
+def _holds_zero(gate: Path) -> bool:
+    try:
+        return gate.read_bytes().strip() == b"0"
+    except OSError:
+        return False

@@ -1,0 +1,79 @@
+"""Answers one request: `python FOLDER REQUEST.json`.
+
+Any Python 3 must be able to load this file, if only to reply that it is too old.
+"""
+
+import faulthandler
+import importlib
+import json
+import os
+import platform
+import signal
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from tracevet.worker.errors import one_line
+
+OLDEST_PYTHON = (3, 10)
+
+
+def main() -> None:
+    # The binary sends SIGUSR1 before it kills a worker that ran out of time.
+    faulthandler.register(signal.SIGUSR1, all_threads=True)
+    faulthandler.enable()
+
+    # Decoding the request as a file name keeps the bytes of its paths, whatever the locale.
+    request = json.loads(os.fsdecode(Path(sys.argv[1]).read_bytes()))
+    reply = {"probe": _answer_probe, "run": _answer_run}[request["action"]](request)
+    _write_atomically(Path(request["reply"]), json.dumps(reply))
+
+    # A finished scenario shuts down in full, since profilers crash there too. One cut short may
+    # have left a recording open or a peer waiting, and shutting down could hang on either.
+    outcome = reply.get("outcome", "done")
+    if outcome != "done":
+        _exit_now(0 if outcome == "unsupported" else 1)
+
+
+def _answer_probe(request: Any) -> Any:
+    obstacle = _why_no_torch()
+    if obstacle:
+        return {"error": obstacle}
+    from tracevet.worker.probe import probe
+
+    return probe(request)
+
+
+def _answer_run(request: Any) -> Any:
+    from tracevet.worker.run import run
+
+    return run(request)
+
+
+def _why_no_torch() -> "str | None":
+    if sys.version_info < OLDEST_PYTHON:
+        oldest = ".".join(map(str, OLDEST_PYTHON))
+        return f"Python {platform.python_version()} is too old: {oldest} or later is needed"
+    try:
+        importlib.import_module("torch")
+        # A stray folder named torch imports too, but has no profiler.
+        importlib.import_module("torch.profiler")
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "torch":
+            return "PyTorch is not installed"
+        traceback.print_exc()
+        return f"PyTorch fails to import: {one_line(error)}"
+    return None
+
+
+def _write_atomically(path: Path, text: str) -> None:
+    partial = path.with_name(path.name + ".partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+
+
+def _exit_now(status: int) -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

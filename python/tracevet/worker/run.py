@@ -1,0 +1,48 @@
+"""Runs one rank of one scenario, and reports how it ended and what it recorded."""
+
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tracevet.worker.backend import Backend
+from tracevet.worker.device import Device
+from tracevet.worker.errors import ProfilerError, UnsupportedError, one_line
+from tracevet.worker.recorder import Recorder
+from tracevet.worker.scenario import Rig, load_scenario
+
+
+def run(request: Mapping[str, Any]) -> dict[str, Any]:
+    rig = _build_rig(request)
+    outcome, reason, stack = "done", "", ""
+    try:
+        _run_scenario(request["scenario"], rig)
+    except UnsupportedError as error:
+        outcome, reason = "unsupported", str(error)
+    except ProfilerError as error:
+        outcome, reason, stack = "failed", str(error), traceback.format_exc()
+    except (Exception, SystemExit) as error:
+        outcome, reason, stack = "broken", one_line(error), traceback.format_exc()
+
+    traces = [{"file": trace.file, "expect": trace.expectations} for trace in rig.recorder.traces]
+    return {"outcome": outcome, "reason": reason, "traceback": stack, "traces": traces}
+
+
+def _build_rig(request: Mapping[str, Any]) -> Rig:
+    rank, world_size = request["rank"], request["world_size"]
+    device = Device(Backend.from_table(request["backend"]), index=rank)
+    recorder = Recorder(device, Path(request["folder"]), f"-rank{rank}" if world_size > 1 else "")
+    return Rig(device, recorder, rank, world_size, Path(request["scratch"]))
+
+
+def _run_scenario(name: str, rig: Rig) -> None:
+    device = rig.device
+    if device.is_accelerator and device.count() < rig.world_size:
+        raise UnsupportedError(
+            f"each rank needs a {device.backend.name} device of its own: "
+            f"{rig.world_size} needed, {device.count()} visible"
+        )
+    device.make_current()
+    load_scenario(name).run(rig)
+    if not rig.recorder.traces:
+        raise RuntimeError("the scenario recorded no trace")

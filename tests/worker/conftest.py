@@ -1,0 +1,105 @@
+"""Stand-ins for a machine with GPUs, held to the signatures of the installed PyTorch."""
+
+import os
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+import tomllib
+import torch
+import torch.distributed as dist
+from torch.overrides import TorchFunctionMode
+
+from tracevet.worker.run import run
+
+PROFILES = Path(__file__).parents[2] / "backends"
+DEVICE_CALLS = ["is_available", "device_count", "get_device_name", "set_device", "synchronize"]
+GRAPH_CALLS = ["Stream", "stream", "graph"]
+GROUP_CALLS = ["FileStore", "init_process_group", "all_reduce", "barrier", "destroy_process_group"]
+
+
+class TensorsOnHost(TorchFunctionMode):
+    """Makes every tensor on the CPU, and notes the devices that were asked for."""
+
+    def __init__(self):
+        super().__init__()
+        self.devices = set()
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        kwargs = dict(kwargs or {})
+        if "device" in kwargs:
+            self.devices.add(str(kwargs.pop("device")))
+        return func(*args, **kwargs)
+
+
+@pytest.fixture
+def backends():
+    """The [torch] tables of the shipped profiles, as the binary sends them."""
+    return {
+        name: {"name": name, **tomllib.loads((PROFILES / f"{name}.toml").read_text())["torch"]}
+        for name in ("cpu", "cuda", "rocm", "xpu")
+    }
+
+
+@pytest.fixture
+def run_request(tmp_path):
+    def build(scenario, backend, rank=0, world_size=1):
+        return {
+            "action": "run",
+            "scenario": scenario,
+            "backend": backend,
+            "folder": str(tmp_path),
+            "scratch": str(tmp_path),
+            "rank": rank,
+            "world_size": world_size,
+        }
+
+    return build
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """Replaces an attribute that PyTorch has with a mock that takes the same arguments."""
+
+    def replace(owner, name, **behaviour):
+        replacement = mock.create_autospec(getattr(owner, name), **behaviour)
+        monkeypatch.setattr(owner, name, replacement)
+        return replacement
+
+    return replace
+
+
+@pytest.fixture(params=["cuda", "rocm", "xpu"])
+def gpu(request, backends, run_request, stand_in, monkeypatch):
+    """A build for one back end, on a machine with two of its devices."""
+    backend = backends[request.param]
+    module = getattr(torch, backend["device"])
+    activity = getattr(torch.profiler.ProfilerActivity, backend["activity"])
+
+    for version in ("cuda", "hip", "xpu"):
+        monkeypatch.setattr(torch.version, version, "1" if version == backend["version"] else None)
+    for name in [*DEVICE_CALLS, *GRAPH_CALLS, backend["graph"]]:
+        stand_in(module, name)
+    module.is_available.return_value = True
+    module.device_count.return_value = 2
+    module.get_device_name.return_value = "Stand-in"
+    for name in GROUP_CALLS:
+        stand_in(dist, name)
+    stand_in(dist, "is_backend_available", return_value=True)
+    stand_in(torch.profiler, "supported_activities", return_value={activity})
+    profile = stand_in(torch.profiler, "profile")
+    tensors = TensorsOnHost()
+
+    def run_scenario(scenario, **ranks):
+        with tensors, mock.patch.dict(os.environ):
+            return run(run_request(scenario, backend, **ranks))
+
+    return SimpleNamespace(
+        backend=backend,
+        module=module,
+        activity=activity,
+        profile=profile,
+        tensors=tensors,
+        run=run_scenario,
+    )

@@ -1,0 +1,169 @@
+"""Executes the CUDA, ROCm and XPU paths of every scenario, so that no typo waits for hardware."""
+
+from unittest import mock
+
+import pytest
+import torch
+import torch._inductor.compile_fx  # Imported before the stand-ins, which it would take for real.
+import torch.distributed as dist
+from torch.profiler import ProfilerActivity
+
+from tracevet.scenarios import graph_replay
+
+PRODUCT_KERNELS = "op name=aten::mm count=8 each kernel class=gemm dur>0 flow=yes"
+only_xpu = pytest.mark.parametrize("gpu", ["xpu"], indirect=True)
+
+
+def expectations(reply):
+    assert reply["outcome"] == "done", reply["traceback"] or reply["reason"]
+    [trace] = reply["traces"]
+    return trace["expect"]
+
+
+def why_unsupported(reply):
+    assert reply["outcome"] == "unsupported", reply["traceback"]
+    return reply["reason"]
+
+
+def test_gemm_runs_on_the_device_and_expects_its_work(gpu):
+    expected = expectations(gpu.run("gemm"))
+
+    assert PRODUCT_KERNELS in expected
+    assert "annotation name=download each work class=copy" in expected
+    assert gpu.tensors.devices == {f"{gpu.backend['device']}:0"}
+    gpu.profile.assert_called_once_with(activities=[ProfilerActivity.CPU, gpu.activity])
+
+
+def test_the_device_is_idle_at_both_ends_of_a_recording(gpu):
+    calls = []
+    gpu.module.synchronize.side_effect = lambda _: calls.append("synchronize")
+    gpu.profile.return_value.start.side_effect = lambda: calls.append("start")
+    gpu.profile.return_value.stop.side_effect = lambda: calls.append("stop")
+
+    gpu.run("gemm")
+
+    assert calls == ["synchronize", "start", "synchronize", "stop"]
+
+
+@pytest.mark.parametrize("step", ["start", "stop", "export_chrome_trace"])
+@only_xpu
+def test_an_exception_in_the_profiler_is_its_failure(gpu, step):
+    getattr(gpu.profile.return_value, step).side_effect = RuntimeError("no buffer\nframe #0")
+
+    reply = gpu.run("gemm")
+
+    assert reply["outcome"] == "failed"
+    assert reply["reason"].endswith("raised RuntimeError: no buffer")
+    assert "frame #0" in reply["traceback"]
+
+
+@only_xpu
+def test_an_exception_in_the_workload_is_not(gpu):
+    gpu.module.synchronize.side_effect = [None, RuntimeError("illegal address")]
+
+    assert gpu.run("gemm")["outcome"] == "broken"
+
+
+def test_compile_expects_a_triton_kernel(gpu, stand_in):
+    def check_options_and_stay_eager(function, *, options, **_):
+        torch._inductor.config.patch(options)(lambda: None)()
+        return function
+
+    stand_in(torch.utils._triton, "has_triton", return_value=True)
+    stand_in(torch, "compile", side_effect=check_options_and_stay_eager)
+
+    assert any("kernel name=triton_* count=1" in spec for spec in expectations(gpu.run("compile")))
+
+
+@only_xpu
+def test_compile_needs_triton_and_a_compiler(gpu, stand_in):
+    stand_in(torch.utils._triton, "has_triton", side_effect=[False, True])
+
+    assert "Triton" in why_unsupported(gpu.run("compile"))
+    with torch._inductor.config.patch({"cpp.cxx": ("no-such-compiler",)}):
+        assert "C++ compiler" in why_unsupported(gpu.run("compile"))
+
+
+def test_graph_replay_captures_once_and_replays(gpu):
+    expected = expectations(gpu.run("graph-replay"))
+
+    graph = getattr(gpu.module, gpu.backend["graph"]).return_value
+    gpu.module.graph.assert_called_once_with(graph, stream=gpu.module.Stream.return_value)
+    assert graph.replay.call_count == 1 + graph_replay.REPLAYS
+    gpu.profile.assert_called_once_with(activities=mock.ANY, acc_events=True)
+    assert "graph-launch count=5 each kernel class=gemm dur>0 flow=yes" in expected
+
+
+@only_xpu
+def test_graph_replay_needs_the_graph_class(gpu, monkeypatch):
+    monkeypatch.delattr(torch.xpu, "XPUGraph")
+
+    assert why_unsupported(gpu.run("graph-replay")).endswith("has no torch.xpu.XPUGraph")
+
+
+def test_scope_config_passes_the_experimental_option(gpu):
+    assert PRODUCT_KERNELS in expectations(gpu.run("scope-config"))
+
+    config = gpu.profile.call_args.kwargs["experimental_config"]
+    assert config.profiler_measure_per_kernel
+    assert config.profiler_metrics == gpu.backend.get("metrics", [])
+
+
+@pytest.fixture
+def gate(gpu, tmp_path):
+    """The second of the files that guard the counters, open. The first is another driver's."""
+    path = tmp_path / "paranoid"
+    path.write_text("0\n")
+    gpu.backend["metrics_gates"] = [str(tmp_path / "absent"), str(path)]
+    return path
+
+
+@only_xpu
+def test_scope_metrics_asks_for_metrics_beside_kernels(gpu, gate):
+    assert "counter arg.GpuTime>0 count>=8" in expectations(gpu.run("scope-metrics"))
+
+    _, names = torch.profiler.profiler._parse_activities(gpu.profile.call_args.kwargs["activities"])
+    assert names[ProfilerActivity.XPU] >= {"CONCURRENT_KERNEL", "XPU_RUNTIME", "GpuTime"}
+
+
+@only_xpu
+def test_scope_metrics_needs_an_open_gate(gpu, gate):
+    gate.write_text("1\n")
+
+    assert str(gate) in why_unsupported(gpu.run("scope-metrics"))
+
+
+@only_xpu
+def test_scope_metrics_fails_if_the_driver_refuses(gpu, gate):
+    gpu.profile.return_value.start.side_effect = RuntimeError("PTI_ERROR_METRICS_BAD_COLLECTION")
+
+    assert gpu.run("scope-metrics")["outcome"] == "failed"
+
+
+def test_all_reduce_gives_each_rank_its_own_device(gpu):
+    reply = gpu.run("all-reduce", rank=1, world_size=2)
+
+    library, device = gpu.backend["collectives"], torch.device(gpu.backend["device"], 1)
+    assert f"annotation name={library}:all_reduce count=4" in expectations(reply)
+    assert reply["traces"][0]["file"] == "trace-rank1.json"
+    assert library in dist.Backend.backend_list
+    gpu.module.set_device.assert_called_once_with(device)
+    dist.init_process_group.assert_called_once_with(
+        library, store=mock.ANY, rank=1, world_size=2, device_id=device
+    )
+
+
+@only_xpu
+def test_all_reduce_needs_a_device_for_each_rank(gpu):
+    gpu.module.device_count.return_value = 1
+
+    assert "2 needed, 1 visible" in why_unsupported(gpu.run("all-reduce", world_size=2))
+
+
+@only_xpu
+def test_a_rank_that_raises_does_not_wait_for_its_peers(gpu):
+    dist.all_reduce.side_effect = [None, RuntimeError("peer is gone")]
+
+    assert gpu.run("all-reduce", world_size=2)["outcome"] == "broken"
+    dist.barrier.assert_not_called()
+    gpu.profile.return_value.stop.assert_not_called()
