@@ -1,0 +1,103 @@
+#include "backend/profile.hpp"
+
+#include "util/suggest.hpp"
+
+namespace tracevet::backend {
+namespace {
+
+Signs parse_signs(const config::Table& table) {
+  table.allow_only({"calls", "categories", "header_keys", "devices"});
+  return {.calls = table.strings("calls"),
+          .categories = table.strings("categories"),
+          .header_keys = table.strings("header_keys"),
+          .devices = table.strings("devices")};
+}
+
+EventPattern parse_event_pattern(const config::Table& table) {
+  table.allow_only({"kind", "categories", "names"});
+  const std::string kind = table.string("kind").value_or("");
+  EventPattern pattern{
+      .kind = table.located("kind", [&] { return util::parse_enum<Kind>(kind_names, "kind", kind); }),
+      .categories = table.strings("categories"),
+      .names = table.strings("names")};
+  if (pattern.categories.empty() && pattern.names.empty()) {
+    table.fail("categories", "an event pattern needs 'categories', 'names' or both");
+  }
+  return pattern;
+}
+
+void parse_calls(const config::Table& table, Profile& profile) {
+  std::vector<std::string_view> keys(role_names.begin(), role_names.end());
+  keys.emplace_back("flow_starters");
+  table.allow_only(keys);
+  for (std::size_t role = 0; role < role_names.size(); ++role) {
+    profile.calls.at(role) = table.strings(role_names.at(role));
+  }
+  profile.flow_starters = table.strings("flow_starters");
+}
+
+Quirks parse_quirks(const config::Table& table) {
+  table.allow_only({"calls_overlap", "work_without_correlation"});
+  return {.calls_overlap = table.boolean("calls_overlap").value_or(false),
+          .work_without_correlation = table.boolean("work_without_correlation").value_or(false)};
+}
+
+TorchSettings parse_torch(const config::Table& table) {
+  table.allow_only({"device", "activity", "version", "collectives", "graph", "compiler", "metrics",
+                    "metrics_activities", "metrics_gates", "environment"});
+  for (const char* key : {"device", "activity"}) {
+    if (!table.has(key)) table.fail(key, fmt::format("the torch table needs '{}'", key));
+  }
+  TorchSettings settings;
+  for (const char* key : {"device", "activity", "version", "collectives", "graph", "compiler"}) {
+    if (const auto value = table.string(key)) settings.values[key] = *value;
+  }
+  for (const char* key : {"metrics", "metrics_activities", "metrics_gates"}) {
+    if (table.has(key)) settings.values[key] = table.strings(key);
+  }
+  const config::Table environment = table.table("environment");
+  for (const std::string& variable : environment.keys()) {
+    settings.environment[variable] = environment.string(variable).value_or("");
+  }
+  return settings;
+}
+
+bool admits(const util::Globs& patterns, std::string_view text) {
+  return patterns.empty() || util::any_matches(patterns, text);
+}
+
+}  // namespace
+
+Profile Profile::parse(std::string name, const config::Table& table, const Profile& common) {
+  table.allow_only({"summary", "signs", "events", "calls", "quirks", "torch", "kernel_names",
+                    "kernel_operators"});
+  Profile profile{.name = std::move(name),
+                  .summary = table.string("summary").value_or(""),
+                  .signs = parse_signs(table.table("signs")),
+                  .quirks = parse_quirks(table.table("quirks"))};
+  for (const config::Table& pattern : table.tables("events")) {
+    profile.events.push_back(parse_event_pattern(pattern));
+  }
+  profile.events.insert(profile.events.end(), common.events.begin(), common.events.end());
+  parse_calls(table.table("calls"), profile);
+  if (table.has("torch")) profile.torch = parse_torch(table.table("torch"));
+  return profile;
+}
+
+Kind Profile::kind_of(std::string_view category, std::string_view event_name) const {
+  for (const EventPattern& pattern : events) {
+    if (admits(pattern.categories, category) && admits(pattern.names, event_name)) {
+      return pattern.kind;
+    }
+  }
+  return Kind::other;
+}
+
+Role Profile::role_of(std::string_view call_name) const {
+  for (std::size_t role = 0; role < calls.size(); ++role) {
+    if (util::any_matches(calls.at(role), call_name)) return static_cast<Role>(role);
+  }
+  return Role::none;
+}
+
+}  // namespace tracevet::backend

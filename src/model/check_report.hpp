@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/finding.hpp"
+
+namespace tracevet::model {
+
+/// How many events a rule looked at: a pass over none proves nothing.
+struct Coverage {
+  std::string rule;
+  std::uint64_t checked = 0;
+};
+
+struct ExpectationOutcome {
+  std::string spec;
+  bool met = false;
+};
+
+struct TraceReport {
+  std::string path;
+  std::string backend;
+  std::uint64_t events = 0;
+  std::vector<Coverage> rules;
+  std::vector<ExpectationOutcome> expectations;
+  std::vector<Finding> findings;
+};
+
+/// A file that could not be checked at all.
+struct Refusal {
+  std::string path;
+  std::string reason;
+};
+
+struct CheckReport {
+  std::vector<TraceReport> traces;
+  std::vector<Refusal> refusals;
+};
+
+}  // namespace tracevet::model

@@ -1,0 +1,121 @@
+#include "model/document.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tracevet::model {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema = 1;
+
+template <typename Item>
+Json json_of(const std::vector<Item>& items);
+
+Json json_of(const Example& example) {
+  Json json{{"text", example.text}};
+  if (example.place) json.update({{"line", example.place->line}, {"offset", example.place->offset}});
+  return json;
+}
+
+Json json_of(const Finding& finding) {
+  return {{"rule", finding.rule},     {"severity", name_of(finding.severity)},
+          {"count", finding.count},   {"message", finding.message},
+          {"impact", finding.impact}, {"path", finding.path},
+          {"examples", json_of(finding.examples)}};
+}
+
+Json json_of(const ExpectationOutcome& outcome) {
+  return {{"spec", outcome.spec}, {"met", outcome.met}};
+}
+
+Json json_of(const TraceReport& trace) {
+  Json rules = Json::object();
+  for (const Coverage& coverage : trace.rules) rules[coverage.rule]["checked"] = coverage.checked;
+  return {{"path", trace.path},
+          {"backend", trace.backend},
+          {"events", trace.events},
+          {"rules", rules},
+          {"expectations", json_of(trace.expectations)},
+          {"findings", json_of(trace.findings)}};
+}
+
+Json json_of(const Refusal& refusal) {
+  return {{"path", refusal.path}, {"reason", refusal.reason}};
+}
+
+Json json_of(const CheckReport& report) {
+  return {{"traces", json_of(report.traces)}, {"refusals", json_of(report.refusals)}};
+}
+
+Json json_of(const Kernel& kernel) {
+  Json json{{"name", kernel.name}, {"class", kernel.kernel_class}};
+  if (kernel.usage) json.update({{"count", kernel.usage->count}, {"total_ns", kernel.usage->total}});
+  return json;
+}
+
+Json json_of(const KernelReport& report) { return {{"kernels", json_of(report.kernels)}}; }
+
+Json json_of(const BackendFacts& backend) {
+  return {{"name", backend.name},
+          {"available", backend.available},
+          {"reason", backend.reason},
+          {"devices", backend.devices},
+          {"device_name", backend.device_name}};
+}
+
+Json json_of(const Facts& facts) {
+  return {{"python", facts.python},
+          {"python_version", facts.python_version},
+          {"torch_version", facts.torch_version},
+          {"backends", json_of(facts.backends)}};
+}
+
+Json json_of(const Result& result) {
+  return {{"backend", result.backend},
+          {"scenario", result.scenario},
+          {"status", name_of(result.status)},
+          {"reason", result.reason},
+          {"detail", result.detail},
+          {"folder", result.folder},
+          {"repeat", result.repeat},
+          {"duration_ns", result.duration},
+          {"findings", json_of(result.findings())},
+          {"traces", json_of(result.traces)}};
+}
+
+Json json_of(const RunReport& report) {
+  return {{"facts", json_of(report.facts)},
+          {"folder", report.folder},
+          {"complete", report.complete},
+          {"results", json_of(report.results)}};
+}
+
+Json json_of(const Topic& topic) {
+  Json json{{"name", topic.name}, {"summary", topic.summary}};
+  if (!topic.explanation.empty()) json["explanation"] = topic.explanation;
+  return json;
+}
+
+Json json_of(const Catalogue& catalogue) {
+  return {{catalogue.subject, json_of(catalogue.topics)}};
+}
+
+template <typename Item>
+Json json_of(const std::vector<Item>& items) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(json_of(item));
+  return array;
+}
+
+}  // namespace
+
+std::string to_json_text(const Document& document) {
+  Json json{{"schema", schema}};
+  json.update(std::visit([](const auto& content) { return json_of(content); }, document));
+  // All ASCII, so that no control character from a trace reaches a terminal.
+  constexpr bool ensure_ascii = true;
+  return json.dump(2, ' ', ensure_ascii, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace tracevet::model

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "model/catalogue.hpp"
+#include "model/check_report.hpp"
+#include "model/kernel_report.hpp"
+#include "model/run_report.hpp"
+
+namespace tracevet::model {
+
+/// Whatever a command has to say.
+using Document = std::variant<CheckReport, KernelReport, RunReport, Catalogue, Topic>;
+
+/// The documented, stable JSON form. Bytes that are not UTF-8 become U+FFFD.
+std::string to_json_text(const Document& document);
+
+}  // namespace tracevet::model
