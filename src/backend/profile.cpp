@@ -28,37 +28,59 @@ EventPattern parse_event_pattern(const config::Table& table) {
 
 void parse_calls(const config::Table& table, Profile& profile) {
   std::vector<std::string_view> keys(role_names.begin(), role_names.end());
-  keys.emplace_back("flow_starters");
+  keys.insert(keys.end(), {"flow_starters", "dependent_launches"});
   table.allow_only(keys);
   for (std::size_t role = 0; role < role_names.size(); ++role) {
     profile.calls.at(role) = table.strings(role_names.at(role));
   }
   profile.flow_starters = table.strings("flow_starters");
+  profile.dependent_launches = table.strings("dependent_launches");
+}
+
+WorkTraits parse_work(const config::Table& table, const WorkTraits& common) {
+  table.allow_only(
+      {"kernel_args", "launched_kernel_args", "copy_args", "awaited_copies", "collective_kernels"});
+  const auto list = [&](std::string_view key, const std::vector<std::string>& otherwise) {
+    return table.has(key) ? table.strings(key) : otherwise;
+  };
+  return {.kernel_args = list("kernel_args", common.kernel_args),
+          .launched_kernel_args = list("launched_kernel_args", common.launched_kernel_args),
+          .copy_args = list("copy_args", common.copy_args),
+          .awaited_copies = list("awaited_copies", common.awaited_copies),
+          .collective_kernels = list("collective_kernels", common.collective_kernels)};
+}
+
+std::map<std::string, std::string> parse_strings(const config::Table& table) {
+  std::map<std::string, std::string> strings;
+  for (const std::string& key : table.keys()) strings[key] = table.string(key).value_or("");
+  return strings;
 }
 
 Quirks parse_quirks(const config::Table& table) {
-  table.allow_only({"calls_overlap", "work_without_correlation"});
-  return {.calls_overlap = table.boolean("calls_overlap").value_or(false),
-          .work_without_correlation = table.boolean("work_without_correlation").value_or(false)};
+  table.allow_only({"calls_overlap", "work_without_correlation", "unlisted_devices",
+                    "tids_are_not_streams", "bare_collective_kernels"});
+  const auto flag = [&](std::string_view key) { return table.boolean(key).value_or(false); };
+  return {.calls_overlap = flag("calls_overlap"),
+          .work_without_correlation = flag("work_without_correlation"),
+          .unlisted_devices = flag("unlisted_devices"),
+          .tids_are_not_streams = flag("tids_are_not_streams"),
+          .bare_collective_kernels = flag("bare_collective_kernels")};
 }
 
 TorchSettings parse_torch(const config::Table& table) {
   table.allow_only({"device", "activity", "version", "collectives", "graph", "compiler", "metrics",
-                    "metrics_activities", "metrics_gates", "environment"});
+                    "metrics_activities", "metrics_gates", "module", "environment"});
   for (const char* key : {"device", "activity"}) {
     if (!table.has(key)) table.fail(key, fmt::format("the torch table needs '{}'", key));
   }
   TorchSettings settings;
-  for (const char* key : {"device", "activity", "version", "collectives", "graph", "compiler"}) {
+  for (const char* key : {"device", "activity", "version", "collectives", "graph", "compiler", "module"}) {
     if (const auto value = table.string(key)) settings.values[key] = *value;
   }
   for (const char* key : {"metrics", "metrics_activities", "metrics_gates"}) {
     if (table.has(key)) settings.values[key] = table.strings(key);
   }
-  const config::Table environment = table.table("environment");
-  for (const std::string& variable : environment.keys()) {
-    settings.environment[variable] = environment.string(variable).value_or("");
-  }
+  settings.environment = parse_strings(table.table("environment"));
   return settings;
 }
 
@@ -69,12 +91,14 @@ bool admits(const util::Globs& patterns, std::string_view text) {
 }  // namespace
 
 Profile Profile::parse(std::string name, const config::Table& table, const Profile& common) {
-  table.allow_only({"summary", "signs", "events", "calls", "quirks", "torch", "kernel_names",
+  table.allow_only({"summary", "signs", "events", "calls", "work", "quirks", "faults", "torch", "kernel_names",
                     "kernel_operators"});
   Profile profile{.name = std::move(name),
                   .summary = table.string("summary").value_or(""),
                   .signs = parse_signs(table.table("signs")),
-                  .quirks = parse_quirks(table.table("quirks"))};
+                  .work = parse_work(table.table("work"), common.work),
+                  .quirks = parse_quirks(table.table("quirks")),
+                  .faults = parse_strings(table.table("faults"))};
   for (const config::Table& pattern : table.tables("events")) {
     profile.events.push_back(parse_event_pattern(pattern));
   }

@@ -31,6 +31,18 @@ struct EventPattern {
 struct Quirks {
   bool calls_overlap = false;
   bool work_without_correlation = false;
+  bool unlisted_devices = false;
+  bool tids_are_not_streams = false;
+  bool bare_collective_kernels = false;
+};
+
+/// What to expect of device work.
+struct WorkTraits {
+  std::vector<std::string> kernel_args;
+  std::vector<std::string> launched_kernel_args;  ///< Besides those, unless a graph replayed it.
+  std::vector<std::string> copy_args;
+  util::Globs awaited_copies;      ///< Names of the copies that a blocking call must wait for.
+  util::Globs collective_kernels;  ///< Names of the kernels of PyTorch's own collectives.
 };
 
 /// How to drive the back end in PyTorch. The worker gives these settings their meaning.
@@ -47,7 +59,10 @@ struct Profile {
   std::vector<EventPattern> events;
   std::array<util::Globs, role_names.size()> calls;
   util::Globs flow_starters;  ///< Besides kernel and graph launches, which always do.
+  util::Globs dependent_launches;  ///< Calls whose kernels may start before the previous one ends.
+  WorkTraits work;
   Quirks quirks;
+  std::map<std::string, std::string> faults;  ///< What `--inject` can ask of it, with summaries.
   std::optional<TorchSettings> torch;  ///< Absent if traces can be checked, but nothing run.
 
   /// Its event patterns come before those of `common`.

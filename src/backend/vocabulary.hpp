@@ -23,6 +23,7 @@ enum class Kind : std::uint8_t {
   metric_range,  ///< Hardware metrics around a kernel, or in its place.
   counter,
   session,  ///< The span of the recording.
+  window_start,
   window_end,
   launch_flow,
   gradient_flow,
@@ -30,10 +31,10 @@ enum class Kind : std::uint8_t {
   other,
 };
 
-constexpr std::array<std::string_view, 19> kind_names{
+constexpr std::array<std::string_view, 20> kind_names{
     "op",          "annotation",   "python",  "memory",  "runtime-call",
     "driver-call", "kernel",       "copy",    "memset",  "device-annotation",
-    "device-wait", "metric-range", "counter", "session", "window-end",
+    "device-wait", "metric-range", "counter", "session", "window-start", "window-end",
     "launch-flow", "gradient-flow", "metadata", "other"};
 
 constexpr bool is_call(Kind kind) {
@@ -57,15 +58,16 @@ enum class Role : std::uint8_t {
   memset,
   device_sync,
   stream_sync,
+  event_sync,
   event_record,
   capture_begin,
   capture_end,
   none,
 };
 
-constexpr std::array<std::string_view, 10> role_names{
+constexpr std::array<std::string_view, 11> role_names{
     "kernel_launch", "graph_launch", "blocking_copy", "copy",          "memset",
-    "device_sync",   "stream_sync",  "event_record",  "capture_begin", "capture_end"};
+    "device_sync",   "stream_sync",  "event_sync", "event_record",  "capture_begin", "capture_end"};
 
 constexpr bool is_launch(Role role) {
   return role == Role::kernel_launch || role == Role::graph_launch;

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/finding.hpp"
+
+namespace tracevet::trace {
+
+/// The ways in which a text falls short of strict JSON.
+enum class Defect : std::uint8_t {
+  raw_backslash,
+  raw_quote,
+  missing_quote,
+  control_character,
+  stray_comma,
+  missing_comma,
+  missing_value,
+  python_literal,
+  bare_text,
+  unreadable,
+  trailing_text,
+  non_finite_number,
+  hex_number,
+  decimal_comma,
+  malformed_number,
+  bad_encoding,
+  cut_short,
+};
+
+enum class DefectFamily : std::uint8_t { syntax, number, encoding, ending };
+
+struct DefectInfo {
+  DefectFamily family;
+  std::string_view problem;
+  std::string_view repair;  ///< What reading, and `tracevet repair`, do about it.
+};
+
+inline constexpr auto defect_table = std::to_array<DefectInfo>({
+    {DefectFamily::syntax, "unescaped backslash", "escaped"},
+    {DefectFamily::syntax, "unescaped quote", "escaped"},
+    {DefectFamily::syntax, "missing quote", "added"},
+    {DefectFamily::syntax, "raw control character", "escaped"},
+    {DefectFamily::syntax, "stray comma", "removed"},
+    {DefectFamily::syntax, "missing comma", "added"},
+    {DefectFamily::syntax, "key without a value", "given null"},
+    {DefectFamily::syntax, "Python's True, False or None", "spelled as in JSON"},
+    {DefectFamily::syntax, "text without quotes", "quoted"},
+    {DefectFamily::syntax, "unreadable text", "dropped"},
+    {DefectFamily::syntax, "text after the end of the trace", "dropped"},
+    {DefectFamily::number, "bare inf or NaN", "quoted"},
+    {DefectFamily::number, "hexadecimal number", "written in decimal"},
+    {DefectFamily::number, "decimal comma", "made a point"},
+    {DefectFamily::number, "malformed number", "quoted"},
+    {DefectFamily::encoding, "invalid UTF-8", "replaced by U+FFFD"},
+    {DefectFamily::ending, "file cut short", "closed"},
+});
+
+constexpr const DefectInfo& info_of(Defect defect) {
+  return defect_table.at(static_cast<std::size_t>(defect));
+}
+
+/// All occurrences of one defect in a file.
+struct DefectTally {
+  static constexpr std::size_t most_spots = 100'000;
+
+  std::uint64_t items = 0;            ///< The events and header keys that have it.
+  std::vector<model::Example> spots;  ///< The first spot in each.
+};
+
+class DefectLog {
+ public:
+  void add(Defect defect, model::Place place, std::string excerpt) {
+    DefectTally& tally = tallies_.at(static_cast<std::size_t>(defect));
+    ++tally.items;
+    if (tally.spots.size() < DefectTally::most_spots) {
+      tally.spots.push_back({.text = std::move(excerpt), .place = place});
+    }
+  }
+
+  const DefectTally& operator[](Defect defect) const {
+    return tallies_.at(static_cast<std::size_t>(defect));
+  }
+
+  /// Those that occurred.
+  std::vector<Defect> found() const {
+    std::vector<Defect> defects;
+    for (std::size_t index = 0; index < tallies_.size(); ++index) {
+      if (tallies_.at(index).items > 0) defects.push_back(static_cast<Defect>(index));
+    }
+    return defects;
+  }
+
+ private:
+  std::array<DefectTally, defect_table.size()> tallies_;
+};
+
+}  // namespace tracevet::trace

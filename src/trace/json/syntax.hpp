@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace tracevet::trace {
+
+constexpr bool is_space(int character) {
+  return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+}
+
+constexpr bool is_digit(int character) { return character >= '0' && character <= '9'; }
+
+enum class NumberForm : std::uint8_t { invalid, integer, real };
+
+/// JSON sets no bound on a number's size, and neither does this.
+constexpr NumberForm number_form(std::string_view token) {
+  std::size_t at = token.starts_with('-') ? 1 : 0;
+  const auto digits = [&] {
+    const std::size_t from = at;
+    while (at < token.size() && is_digit(token[at])) ++at;
+    return at - from;
+  };
+  const auto take = [&](char one, char other) {
+    const bool found = at < token.size() && (token[at] == one || token[at] == other);
+    at += found ? 1 : 0;
+    return found;
+  };
+
+  const std::size_t whole = digits();
+  if (whole == 0 || (whole > 1 && token[at - whole] == '0')) return NumberForm::invalid;
+  if (at == token.size()) return NumberForm::integer;
+  if (take('.', '.') && digits() == 0) return NumberForm::invalid;
+  if (take('e', 'E')) {
+    take('+', '-');
+    if (digits() == 0) return NumberForm::invalid;
+  }
+  return at == token.size() ? NumberForm::real : NumberForm::invalid;
+}
+
+constexpr bool is_literal(std::string_view token) {
+  return token == "true" || token == "false" || token == "null";
+}
+
+/// Runs over every byte of a trace, so it takes sixteen at a time.
+inline std::uint64_t count_newlines(std::string_view text) {
+  using Bytes = signed char __attribute__((vector_size(16)));
+  constexpr std::size_t most_blocks = 15;  // So that the sum of sixteen lanes fits in a byte.
+  constexpr std::uint64_t sum_of_bytes = 0x0101'0101'0101'0101;
+  std::uint64_t count = 0;
+  while (text.size() >= sizeof(Bytes)) {
+    Bytes lanes{};
+    for (std::size_t block = 0; block < most_blocks && text.size() >= sizeof(Bytes); ++block) {
+      Bytes bytes;
+      std::memcpy(&bytes, text.data(), sizeof bytes);
+      lanes -= bytes == '\n';
+      text.remove_prefix(sizeof bytes);
+    }
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(lanes);
+    count += ((halves[0] + halves[1]) * sum_of_bytes) >> 56U;
+  }
+  for (const char byte : text) count += byte == '\n' ? 1 : 0;
+  return count;
+}
+
+}  // namespace tracevet::trace

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "config/table.hpp"
+
+namespace tracevet::trace {
+
+/// Past any of these a file is refused. Real traces stay far below them.
+struct Limits {
+  static constexpr int nesting = 256;
+  static constexpr std::size_t header_keys = 100'000;
+  std::size_t event_megabytes = 64;  ///< Also bounds the value of one header key.
+  std::uint64_t events = 500'000'000;
+
+  /// Reads the `[limits]` table.
+  static Limits parse(const config::Table& table);
+};
+
+}  // namespace tracevet::trace
