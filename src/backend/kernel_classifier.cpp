@@ -61,7 +61,8 @@ KernelClass KernelClassifier::classify(std::string_view name, std::string_view o
   const std::optional<KernelClass> named = by_name(name);
   for (const OperatorPattern& pattern : operators_) {
     const bool may_decide = !named || std::ranges::count(pattern.overrides, *named) > 0;
-    if (may_decide && !op.empty() && pattern.expression.is_found_in(op)) return pattern.kernel_class;
+    if (may_decide && !op.empty() && pattern.expression.is_found_in(op))
+      return pattern.kernel_class;
   }
   return named.value_or(KernelClass::other);
 }

@@ -17,7 +17,8 @@ EventPattern parse_event_pattern(const config::Table& table) {
   table.allow_only({"kind", "categories", "names"});
   const std::string kind = table.string("kind").value_or("");
   EventPattern pattern{
-      .kind = table.located("kind", [&] { return util::parse_enum<Kind>(kind_names, "kind", kind); }),
+      .kind =
+          table.located("kind", [&] { return util::parse_enum<Kind>(kind_names, "kind", kind); }),
       .categories = table.strings("categories"),
       .names = table.strings("names")};
   if (pattern.categories.empty() && pattern.names.empty()) {
@@ -74,7 +75,8 @@ TorchSettings parse_torch(const config::Table& table) {
     if (!table.has(key)) table.fail(key, fmt::format("the torch table needs '{}'", key));
   }
   TorchSettings settings;
-  for (const char* key : {"device", "activity", "version", "collectives", "graph", "compiler", "module"}) {
+  for (const char* key :
+       {"device", "activity", "version", "collectives", "graph", "compiler", "module"}) {
     if (const auto value = table.string(key)) settings.values[key] = *value;
   }
   for (const char* key : {"metrics", "metrics_activities", "metrics_gates"}) {
@@ -91,8 +93,8 @@ bool admits(const util::Globs& patterns, std::string_view text) {
 }  // namespace
 
 Profile Profile::parse(std::string name, const config::Table& table, const Profile& common) {
-  table.allow_only({"summary", "signs", "events", "calls", "work", "quirks", "faults", "torch", "kernel_names",
-                    "kernel_operators"});
+  table.allow_only({"summary", "signs", "events", "calls", "work", "quirks", "faults", "torch",
+                    "kernel_names", "kernel_operators"});
   Profile profile{.name = std::move(name),
                   .summary = table.string("summary").value_or(""),
                   .signs = parse_signs(table.table("signs")),

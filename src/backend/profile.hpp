@@ -58,12 +58,12 @@ struct Profile {
   Signs signs;
   std::vector<EventPattern> events;
   std::array<util::Globs, role_names.size()> calls;
-  util::Globs flow_starters;  ///< Besides kernel and graph launches, which always do.
+  util::Globs flow_starters;       ///< Besides kernel and graph launches, which always do.
   util::Globs dependent_launches;  ///< Calls whose kernels may start before the previous one ends.
   WorkTraits work;
   Quirks quirks;
   std::map<std::string, std::string> faults;  ///< What `--inject` can ask of it, with summaries.
-  std::optional<TorchSettings> torch;  ///< Absent if traces can be checked, but nothing run.
+  std::optional<TorchSettings> torch;         ///< Absent if traces can be checked, but nothing run.
 
   /// Its event patterns come before those of `common`.
   static Profile parse(std::string name, const config::Table& table, const Profile& common);

@@ -32,10 +32,10 @@ enum class Kind : std::uint8_t {
 };
 
 constexpr std::array<std::string_view, 20> kind_names{
-    "op",          "annotation",   "python",  "memory",  "runtime-call",
-    "driver-call", "kernel",       "copy",    "memset",  "device-annotation",
-    "device-wait", "metric-range", "counter", "session", "window-start", "window-end",
-    "launch-flow", "gradient-flow", "metadata", "other"};
+    "op",          "annotation",   "python",        "memory",   "runtime-call",
+    "driver-call", "kernel",       "copy",          "memset",   "device-annotation",
+    "device-wait", "metric-range", "counter",       "session",  "window-start",
+    "window-end",  "launch-flow",  "gradient-flow", "metadata", "other"};
 
 constexpr bool is_call(Kind kind) {
   return kind == Kind::runtime_call || kind == Kind::driver_call;
@@ -66,8 +66,8 @@ enum class Role : std::uint8_t {
 };
 
 constexpr std::array<std::string_view, 11> role_names{
-    "kernel_launch", "graph_launch", "blocking_copy", "copy",          "memset",
-    "device_sync",   "stream_sync",  "event_sync", "event_record",  "capture_begin", "capture_end"};
+    "kernel_launch", "graph_launch", "blocking_copy", "copy",          "memset",     "device_sync",
+    "stream_sync",   "event_sync",   "event_record",  "capture_begin", "capture_end"};
 
 constexpr bool is_launch(Role role) {
   return role == Role::kernel_launch || role == Role::graph_launch;

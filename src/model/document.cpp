@@ -14,14 +14,18 @@ Json json_of(const std::vector<Item>& items);
 
 Json json_of(const Example& example) {
   Json json{{"text", example.text}};
-  if (example.place) json.update({{"line", example.place->line}, {"offset", example.place->offset}});
+  if (example.place)
+    json.update({{"line", example.place->line}, {"offset", example.place->offset}});
   return json;
 }
 
 Json json_of(const Finding& finding) {
-  return {{"rule", finding.rule},     {"severity", name_of(finding.severity)},
-          {"count", finding.count},   {"message", finding.message},
-          {"impact", finding.impact}, {"path", finding.path},
+  return {{"rule", finding.rule},
+          {"severity", name_of(finding.severity)},
+          {"count", finding.count},
+          {"message", finding.message},
+          {"impact", finding.impact},
+          {"path", finding.path},
           {"examples", json_of(finding.examples)}};
 }
 
@@ -50,11 +54,27 @@ Json json_of(const CheckReport& report) {
 
 Json json_of(const Kernel& kernel) {
   Json json{{"name", kernel.name}, {"class", kernel.kernel_class}};
-  if (kernel.usage) json.update({{"count", kernel.usage->count}, {"total_ns", kernel.usage->total}});
+  if (kernel.usage)
+    json.update({{"count", kernel.usage->count}, {"total_ns", kernel.usage->total}});
   return json;
 }
 
 Json json_of(const KernelReport& report) { return {{"kernels", json_of(report.kernels)}}; }
+
+Json json_of(const Change& change) {
+  return {{"problem", change.problem},
+          {"action", change.action},
+          {"count", change.count},
+          {"examples", json_of(change.examples)}};
+}
+
+Json json_of(const RepairReport& report) {
+  return {{"input", report.input},
+          {"output", report.output},
+          {"events", report.events},
+          {"dropped_events", report.dropped_events},
+          {"changes", json_of(report.changes)}};
+}
 
 Json json_of(const BackendFacts& backend) {
   return {{"name", backend.name},

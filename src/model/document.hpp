@@ -6,12 +6,13 @@
 #include "model/catalogue.hpp"
 #include "model/check_report.hpp"
 #include "model/kernel_report.hpp"
+#include "model/repair_report.hpp"
 #include "model/run_report.hpp"
 
 namespace tracevet::model {
 
 /// Whatever a command has to say.
-using Document = std::variant<CheckReport, KernelReport, RunReport, Catalogue, Topic>;
+using Document = std::variant<CheckReport, KernelReport, RepairReport, RunReport, Catalogue, Topic>;
 
 /// The documented, stable JSON form. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json_text(const Document& document);

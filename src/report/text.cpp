@@ -33,7 +33,8 @@ std::string tally(std::span<const model::Finding> findings) {
     const std::size_t count = count_severity(findings, severity);
     if (count > 0) parts.push_back(count_of(count, name_of(severity)));
   }
-  if (count_severity(findings, Severity::note) == findings.size()) parts.emplace(parts.begin(), "ok");
+  if (count_severity(findings, Severity::note) == findings.size())
+    parts.emplace(parts.begin(), "ok");
   return util::join(parts, ", ");
 }
 
@@ -69,6 +70,17 @@ class TextWriter {
         line("{}\t{}", kernel_class, printable(name));
       }
     }
+  }
+
+  void write(const model::RepairReport& report) {
+    for (const model::Change& change : report.changes) {
+      line("{}, in {}: {}", paint_(Colour::bold, change.problem), count_of(change.count, "place"),
+           change.action);
+      write(change.examples, report.input);
+    }
+    line("{}: {} kept, {} dropped{}", printable(report.output), count_of(report.events, "event"),
+         util::with_commas(report.dropped_events),
+         report.changes.empty() ? "; nothing needed mending" : "");
   }
 
   void write(const model::RunReport& report) {
@@ -111,13 +123,17 @@ class TextWriter {
     const std::string label = fmt::format("{}[{}]", name_of(finding.severity), finding.rule);
     line("{}: {}", paint_(colour_of(finding.severity), label),
          paint_(Colour::bold, printable(finding.message)));
-    for (const auto& [text, place] : finding.examples) {
-      line("  {} {}{}  {}", paint_(Colour::blue, "-->"), printable(finding.path),
-           place ? position(*place) : "", printable(text));
-    }
+    write(finding.examples, finding.path);
     const std::string bullet = paint_(Colour::blue, "=");
     if (!finding.impact.empty()) line("  {} {}", bullet, printable(finding.impact));
     line("  {} see `tracevet explain {}`\n", bullet, finding.rule);
+  }
+
+  void write(const std::vector<model::Example>& examples, std::string_view path) {
+    for (const auto& [text, place] : examples) {
+      line("  {} {}{}  {}", paint_(Colour::blue, "-->"), printable(path),
+           place ? position(*place) : "", printable(text));
+    }
   }
 
   /// In a minified file everything is on line 1, and the column is what locates it.
@@ -128,9 +144,9 @@ class TextWriter {
 
   static std::string scope_of(const model::TraceReport& trace) {
     const auto applied = std::ranges::count_if(trace.rules, &model::Coverage::checked);
-    std::string scope = fmt::format("{}, {}, {} of {} applied", printable(trace.backend),
-                                    count_of(trace.events, "event"), applied,
-                                    count_of(trace.rules.size(), "rule"));
+    std::string scope =
+        fmt::format("{}, {}, {} of {} applied", printable(trace.backend),
+                    count_of(trace.events, "event"), applied, count_of(trace.rules.size(), "rule"));
     if (trace.expectations.empty()) return scope;
     return fmt::format("{}, {} of {} met", scope,
                        std::ranges::count_if(trace.expectations, &model::ExpectationOutcome::met),
@@ -142,9 +158,9 @@ class TextWriter {
     std::erase_if(findings, [](const auto& finding) { return finding.severity == Severity::note; });
     if (findings.empty() && !is_failure(result.status)) return;
 
-    line("{}\n", paint_(Colour::bold, printable(fmt::format("--- {} on {}: {}", result.scenario,
-                                                            result.backend,
-                                                            name_of(result.status)))));
+    line("{}\n",
+         paint_(Colour::bold, printable(fmt::format("--- {} on {}: {}", result.scenario,
+                                                    result.backend, name_of(result.status)))));
     for (const model::Finding& finding : findings) write(finding);
     for (const auto detail : util::lines_of(result.detail)) line("  | {}", printable(detail));
     if (!result.detail.empty()) line("");

@@ -33,7 +33,7 @@ enum class Field : std::uint8_t {
 };
 
 constexpr std::array<std::string_view, 14> field_names{
-    "event", "ph", "cat", "name", "pid",  "tid",         "ts",
+    "event", "ph", "cat", "name", "pid",         "tid",         "ts",
     "dur",   "id", "bp",  "args", "correlation", "External id", "ts"};
 
 struct FieldStates {

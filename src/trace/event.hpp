@@ -27,6 +27,8 @@ class ArgValue {
   std::optional<double> number() const;
   /// A string's content, or else the value's JSON; empty if there is no value.
   std::string text() const;
+  /// Equal for equal values of one type. There must be a value.
+  std::int64_t identity() const { return arg_->value; }
 
   bool operator==(const ArgValue& other) const {
     if (arg_ == nullptr || other.arg_ == nullptr) return arg_ == other.arg_;

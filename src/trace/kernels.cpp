@@ -29,7 +29,8 @@ model::KernelReport summarise_kernels(const Trace& trace) {
 
   model::KernelReport report;
   for (const auto& [kernel, usage] : usages) {
-    report.kernels.push_back({std::string(kernel.first), std::string(name_of(kernel.second)), usage});
+    report.kernels.push_back(
+        {std::string(kernel.first), std::string(name_of(kernel.second)), usage});
   }
   std::ranges::stable_sort(report.kernels, std::greater(), [](const model::Kernel& kernel) {
     return kernel.usage.value_or(model::KernelUsage()).total;

@@ -4,8 +4,14 @@
 #include <cstdint>
 
 #include "config/table.hpp"
+#include "util/error.hpp"
 
 namespace tracevet::trace {
+
+class LimitPassed : public util::Error {
+ public:
+  using Error::Error;
+};
 
 /// Past any of these a file is refused. Real traces stay far below them.
 struct Limits {

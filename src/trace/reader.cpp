@@ -48,7 +48,7 @@ class Assembler final : private ScanListener {
 
   void append(const Columns& batch, model::Place origin) {
     if (contents_.columns.size() + batch.size() > limits_.events) {
-      throw util::Error(
+      throw LimitPassed(
           "it has more than {}, which is the limit; raise limits.events in tracevet.toml",
           util::count_of(limits_.events, "event"));
     }
@@ -124,7 +124,8 @@ void require_trace(const Contents& contents) {
   const Outline& outline = contents.outline;
   if (outline.is_bare_array) {
     const Columns& columns = contents.columns;
-    const bool has_phase = std::ranges::any_of(columns.phase, [](char phase) { return phase != 0; });
+    const bool has_phase =
+        std::ranges::any_of(columns.phase, [](char phase) { return phase != 0; });
     const bool is_empty = columns.size() == 0 && outline.defects[Defect::unreadable].items == 0;
     if (!has_phase && !is_empty) throw NotATrace("it is a list, but not of trace events");
     return;

@@ -29,7 +29,7 @@ struct Contents {
 };
 
 /// Streams a file through any number of threads; the result is the same for all options but
-/// `wanted_args`. Throws NotATrace, or Error if the file cannot be read or passes a limit.
+/// `wanted_args`. Throws NotATrace, LimitPassed, or Error if the file cannot be read.
 Contents read_contents(std::unique_ptr<Source> file, const ReadOptions& options);
 
 }  // namespace tracevet::trace

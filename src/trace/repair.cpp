@@ -34,6 +34,7 @@ class Writer final : public ScanListener {
   void on_event(std::string_view event, model::Place /*place*/) override {
     start_item().append(event);
     ++events;
+    has_phase = has_phase || event.find("\"ph\"") != std::string_view::npos;
   }
 
   void close_all() {
@@ -43,6 +44,7 @@ class Writer final : public ScanListener {
 
   std::string text;
   std::uint64_t events = 0;
+  bool has_phase = false;
 
  private:
   std::string& start_item() { return text += std::exchange(is_first_, false) ? "\n  " : ",\n  "; }
@@ -57,9 +59,10 @@ std::vector<model::Change> changes_of(const Input& input, const Outline& outline
     changes.push_back({.problem = input.damage(), .action = "kept what unpacked", .count = 1});
   }
   if (input.encoding() != Encoding::utf8) {
-    changes.push_back({.problem = input.encoding() == Encoding::utf16 ? "UTF-16" : "byte-order mark",
-                       .action = "written as plain UTF-8",
-                       .count = 1});
+    changes.push_back(
+        {.problem = input.encoding() == Encoding::utf16 ? "UTF-16" : "byte-order mark",
+         .action = "written as plain UTF-8",
+         .count = 1});
   }
   for (const Defect defect : outline.defects.found()) {
     changes.push_back({.problem = std::string(info_of(defect).problem),
@@ -87,6 +90,8 @@ model::RepairReport repair(std::unique_ptr<Source> file, const Limits& limits,
   if (!outline.is_bare_array && !outline.has_events_key) {
     throw NotATrace(outline.is_blank ? "it is empty" : "it has no \"traceEvents\"");
   }
+  if (outline.is_bare_array && !writer.has_phase)
+    throw NotATrace("it is a list, but not of trace events");
   writer.close_all();
   write(writer.text);
   return {.events = writer.events,

@@ -11,7 +11,7 @@
 namespace tracevet::trace {
 
 /// Streams a trace to `write` as strict JSON in UTF-8. Events and header keys keep their order and,
-/// where they are valid, their bytes. Throws NotATrace, or Error if a limit is passed.
+/// where they are valid, their bytes. Throws as `read_contents` does.
 /// The report lacks the files' names.
 model::RepairReport repair(std::unique_ptr<Source> file, const Limits& limits,
                            const std::function<void(std::string_view)>& write);

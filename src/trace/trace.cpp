@@ -69,8 +69,9 @@ void Trace::apply(const backend::Profile& profile) {
   for (Label& label : labels_) {
     label.kind = profile.kind_of(label.category, label.name);
     label.role = is_call(label.kind) ? profile.role_of(label.name) : Role::none;
-    label.starts_flow = is_launch(label.role) ||
-                        (is_call(label.kind) && util::any_matches(profile.flow_starters, label.name));
+    label.starts_flow =
+        is_launch(label.role) ||
+        (is_call(label.kind) && util::any_matches(profile.flow_starters, label.name));
   }
 }
 
@@ -139,7 +140,8 @@ Events Trace::waits_with(std::int64_t correlation) const {
 }
 
 Events Trace::named_by(std::int64_t external_id) const {
-  return Events(*this, links_.by_external_id).between(&Event::external_id, external_id, external_id);
+  return Events(*this, links_.by_external_id)
+      .between(&Event::external_id, external_id, external_id);
 }
 
 ArgKey Trace::key(std::string_view name) const {

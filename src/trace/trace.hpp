@@ -52,7 +52,7 @@ struct Links {
   std::vector<EventId> work;
   std::vector<EventId> waits;
 
-  std::vector<EventId> by_external_id;             ///< Operators and annotations.
+  std::vector<EventId> by_external_id;            ///< Operators and annotations.
   std::vector<std::vector<EventId>> host_slices;  ///< By row, then outermost first.
   std::vector<std::vector<EventId>> device_work;  ///< By row, then by start.
 
@@ -69,7 +69,8 @@ struct Links {
 class Trace {
  public:
   /// The registry must outlive it. See `read_contents` for what it throws.
-  Trace(std::unique_ptr<Source> file, const backend::Registry& registry, const ReadOptions& options);
+  Trace(std::unique_ptr<Source> file, const backend::Registry& registry,
+        const ReadOptions& options);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace() = default;

@@ -28,7 +28,15 @@ namespace {
               std::generic_category().message(code), remedy);
 }
 
+/// Fails where renaming the draft would replace a device or a folder, or cannot work.
 fs::path draft_of(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    throw Error("cannot write {}: it is not a regular file; name one", quote(path.native()));
+  }
+  if (access(path.has_parent_path() ? path.parent_path().c_str() : ".", W_OK) != 0)
+    fail("write", path);
   return path.parent_path() / fmt::format(".{}.{}.tmp", path.filename().native(), getpid());
 }
 
@@ -94,6 +102,19 @@ void AtomicFile::commit() {
   if (fsync(file_.descriptor()) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) {
     fail("write", path_);
   }
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::error_code error;
+  const fs::path parent = fs::temp_directory_path(error);
+  std::string name = fs::absolute(error ? "/tmp" : parent) / "tracevet-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail("create the folder", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 std::string read_file(const fs::path& path) {

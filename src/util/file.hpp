@@ -55,6 +55,20 @@ class AtomicFile {
   File file_;
 };
 
+/// A new folder under TMPDIR that is removed, with all that is in it, when this is destroyed.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view content);
 void make_folder(const std::filesystem::path& path);

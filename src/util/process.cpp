@@ -96,7 +96,8 @@ Process::Process(const Command& command) {
   close(pipe[0]);
   if (started) return;
   if (pid_ > 0) kill_group();
-  throw Error("cannot run {}: {}", quote(arguments.front()), std::generic_category().message(cause));
+  throw Error("cannot run {}: {}", quote(arguments.front()),
+              std::generic_category().message(cause));
 }
 
 Process::~Process() {

@@ -16,7 +16,7 @@ namespace tracevet::util {
 using Clock = std::chrono::steady_clock;
 
 struct Command {
-  std::vector<std::string> arguments;  ///< The first is looked up on PATH.
+  std::vector<std::string> arguments;              ///< The first is looked up on PATH.
   std::map<std::string, std::string> environment;  ///< Added to this process's own.
   std::filesystem::path log;                       ///< Takes standard output and error.
 };

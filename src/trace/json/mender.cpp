@@ -5,7 +5,6 @@
 #include "trace/json/spelling.hpp"
 #include "trace/json/syntax.hpp"
 #include "trace/limits.hpp"
-#include "util/error.hpp"
 #include "util/utf8.hpp"
 
 namespace tracevet::trace {
@@ -33,7 +32,7 @@ bool Mender::value(Position position, int depth) {
   if (first == '"') return string(position);
   if (position == Position::key || (first != '{' && first != '[')) return bare_token(position);
   if (depth >= Limits::nesting) {
-    throw util::Error("values are nested more than {} deep, which is the limit", Limits::nesting);
+    throw LimitPassed("values are nested more than {} deep, which is the limit", Limits::nesting);
   }
   return container(first == '{' ? '}' : ']', depth + 1);
 }

@@ -21,7 +21,7 @@ class Mender {
   explicit Mender(Lookout& lookout) : lookout_(lookout) {}
 
   /// Returns false if the value at `from` is beyond mending, or the text ends within it.
-  /// Throws Error if it is nested too deeply.
+  /// Throws LimitPassed if it is nested too deeply.
   bool mend(std::size_t from, Position position);
 
   /// Where the last value ended, or where mending gave up.

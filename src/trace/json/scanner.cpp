@@ -25,7 +25,10 @@ std::string excerpt(std::string_view item, std::size_t index) {
 }
 
 std::string_view why_not_json(std::string_view start) {
-  for (const std::string_view magic : {"PK\x03\x04", "BZh", "\xfd" "7zXZ", "7z\xbc\xaf"}) {
+  for (const std::string_view magic : {"PK\x03\x04", "BZh",
+                                       "\xfd"
+                                       "7zXZ",
+                                       "7z\xbc\xaf"}) {
     if (start.starts_with(magic)) return "it is an archive that must be unpacked first";
   }
   if (start.starts_with("version https://git-lfs")) return "it is a pointer; run `git lfs pull`";
@@ -134,7 +137,7 @@ class Scanner::Pass {
     if (must_wait(stop)) return false;
 
     if (++s_.header_keys_ > Limits::header_keys) {
-      throw util::Error("it has more than {} header keys, which is the limit",
+      throw LimitPassed("it has more than {} header keys, which is the limit",
                         util::with_commas(Limits::header_keys));
     }
     begin_item();
@@ -176,7 +179,7 @@ class Scanner::Pass {
     const bool waits = lookout_.saw_end() && text_ == Text::continues;
     const std::size_t limit = s_.limits_.event_megabytes * megabyte;
     if (waits ? size() - at_ > limit + megabyte : stop - at_ > limit && stop < size()) {
-      throw util::Error(
+      throw LimitPassed(
           "the value on line {} is larger than {} MB, which is the limit; raise "
           "limits.event_megabytes in tracevet.toml if that is intended",
           s_.place_.line, s_.limits_.event_megabytes);
@@ -233,9 +236,9 @@ Outline Scanner::finish() {
   scan_pending(Text::ends);
   outline_.ends_among_events = part_ == Part::events;
   if (part_ == Part::header || part_ == Part::events) {
-    outline_.defects.add(Defect::cut_short, place_,
-                         part_ == Part::events ? "the text ends among the events"
-                                               : "the text ends in the header");
+    outline_.defects.add(
+        Defect::cut_short, place_,
+        part_ == Part::events ? "the text ends among the events" : "the text ends in the header");
   }
   return std::move(outline_);
 }

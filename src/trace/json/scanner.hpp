@@ -51,7 +51,7 @@ class Scanner {
  public:
   Scanner(ScanListener& listener, const Limits& limits) : listener_(listener), limits_(limits) {}
 
-  /// Throws NotATrace, or Error if a limit is passed.
+  /// Throws NotATrace or LimitPassed.
   void feed(std::string_view text);
   Outline finish();
 

@@ -67,7 +67,8 @@ Respelling respell(std::string_view token) {
   if (token == "None") return {Defect::python_literal, "null"};
 
   const std::string_view sign = word.starts_with('-') ? "-" : "";
-  const std::string_view rest = std::string_view(word).substr(word.starts_with('+') ? 1 : sign.size());
+  const std::string_view rest =
+      std::string_view(word).substr(word.starts_with('+') ? 1 : sign.size());
   if (rest == "inf" || rest == "infinity" || rest == "nan" || rest.starts_with("nan(")) {
     return {Defect::non_finite_number, ""};
   }

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "check/expect/expectation.hpp"
+#include "check/rank.hpp"
+#include "check/rule.hpp"
+#include "check/settings.hpp"
+#include "model/check_report.hpp"
+
+namespace tracevet::check {
+
+/// What is left of a trace once it has been checked.
+struct Checked {
+  model::TraceReport report;
+  std::optional<Rank> rank;
+};
+
+/// Applies the rules that the settings enable. Safe to share between threads.
+class Checker {
+ public:
+  /// The registry must outlive it.
+  Checker(const backend::Registry& registry, Settings settings);
+
+  const Settings& settings() const { return settings_; }
+
+  /// Of `options`, only the threads and the piece size count. Throws as `read_contents` does.
+  Checked check(std::unique_ptr<trace::Source> file, const std::string& path,
+                std::span<const Expectation> expectations, trace::ReadOptions options) const;
+
+  /// Applies the rules for jobs to those of the traces that belong to one.
+  void check_as_set(std::span<Checked> traces) const;
+
+ private:
+  util::Globs wanted_args(std::span<const Expectation> expectations) const;
+  Audit audit_for(const Rule& rule) const;
+  void record(const Rule& rule, Audit& audit, model::TraceReport& report) const;
+
+  const backend::Registry& registry_;
+  Settings settings_;
+  std::vector<const Rule*> rules_;
+};
+
+}  // namespace tracevet::check

@@ -1,0 +1,118 @@
+#include <map>
+#include <unordered_map>
+
+#include "check/rule.hpp"
+#include "util/regex.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+The back end's profile lists the args that its kernels and copies must have. A grid or block is three
+positive integers, and a copy's bandwidth is its bytes over its duration.
+
+It always warns, since older tracers wrote fewer fields.
+)";
+
+using Problems = std::map<std::string, Faults>;
+
+struct RequiredArg {
+  std::string problem;
+  trace::ArgKey key;
+};
+
+std::vector<RequiredArg> required(const Trace& trace, const std::vector<std::string>& names) {
+  std::vector<RequiredArg> args;
+  for (const std::string& name : names)
+    args.push_back({fmt::format("had no \"{}\"", name), trace.key(name)});
+  return args;
+}
+
+void require(const std::vector<RequiredArg>& args, Event work, Problems& problems) {
+  const auto missing =
+      std::ranges::find_if(args, [&](const auto& arg) { return !work.arg(arg.key); });
+  if (missing != args.end()) problems[missing->problem].push_back({work});
+}
+
+/// A list of three positive integers.
+bool is_extent(trace::ArgValue value) {
+  static const util::Regex pattern(R"(^\[(\s*[1-9]\d*\s*,){2}\s*[1-9]\d*\s*\]$)");
+  return value.is(trace::JsonType::array) && pattern.is_found_in(value.text());
+}
+
+void check_kernels(const Trace& trace, Problems& problems) {
+  const auto of_all = required(trace, trace.profile().work.kernel_args);
+  const auto of_launched = required(trace, trace.profile().work.launched_kernel_args);
+  const std::array extent_keys{trace.key("grid"), trace.key("block")};
+  std::unordered_map<std::int64_t, bool> verdicts;  // Few values occur, many times each.
+  for (const Event kernel : trace.of(Kind::kernel)) {
+    require(of_all, kernel, problems);
+    if (kernel.parent() && kernel.parent().role() == Role::kernel_launch)
+      require(of_launched, kernel, problems);
+    const bool is_sound = std::ranges::all_of(extent_keys, [&](trace::ArgKey key) {
+      const trace::ArgValue value = kernel.arg(key);
+      if (!value.is(trace::JsonType::array)) return !value;
+      const auto [verdict, is_new] = verdicts.try_emplace(value.identity());
+      if (is_new) verdict->second = is_extent(value);
+      return verdict->second;
+    });
+    if (!is_sound)
+      problems["had a grid or block that is not three positive integers"].push_back({kernel});
+  }
+}
+
+/// Bandwidth is in bytes per nanosecond, and was computed before the duration was rounded.
+bool is_bandwidth_of(double bandwidth, double bytes, Event copy, Nanoseconds resolution) {
+  constexpr double relative_error = 0.02;
+  constexpr double printing_error = 0.01;
+  const double least = bytes / static_cast<double>(copy.duration() + resolution);
+  const double most = bytes / static_cast<double>(copy.duration() - resolution);
+  return bandwidth >= (least * (1 - relative_error)) - printing_error &&
+         bandwidth <= (most * (1 + relative_error)) + printing_error;
+}
+
+void check_copies(const Trace& trace, Problems& problems) {
+  const auto of_copies = required(trace, trace.profile().work.copy_args);
+  const trace::ArgKey bytes_key = trace.key("bytes");
+  const trace::ArgKey bandwidth_key = trace.key("memory bandwidth (GB/s)");
+  for (const Kind kind : {Kind::copy, Kind::memset}) {
+    for (const Event copy : trace.of(kind)) {
+      if (kind == Kind::copy) require(of_copies, copy, problems);
+      const trace::ArgValue size = copy.arg(bytes_key);
+      const auto bytes = size.number();
+      const auto bandwidth = copy.arg(bandwidth_key).number();
+      if (size && bytes.value_or(-1) < 0) {
+        problems["had a size that is not a count of bytes"].push_back({copy});
+      } else if (bytes && bandwidth && copy.duration() > trace.resolution() &&
+                 !is_bandwidth_of(*bandwidth, *bytes, copy, trace.resolution())) {
+        problems["had a bandwidth other than bytes over duration"].push_back({copy});
+      }
+    }
+  }
+}
+
+void check(const Trace& trace, Audit& audit) {
+  Problems problems;
+  check_kernels(trace, problems);
+  check_copies(trace, problems);
+  audit.add_checked(trace.work().size());
+  for (const auto& [problem, faults] : problems) {
+    audit.report(
+        faults,
+        {Severity::warning,
+         fmt::format("{} {}", share(faults.size(), audit.checked(), "device event"), problem),
+         "occupancy and bandwidth analysis is incomplete or wrong; times are unaffected"});
+  }
+}
+
+}  // namespace
+
+Rule device_args() {
+  return {.id = "device-args",
+          .summary = "Kernels and copies have their back end's fields, with consistent values.",
+          .explanation = explanation,
+          .args = {"grid", "block", "bytes", "memory bandwidth (GB/s)"},
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

@@ -1,0 +1,87 @@
+#include "check/recording.hpp"
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+Either means that a slice's end was never set, or was read from another clock.
+
+An overlong annotation or unfinished operator warns: it was still open when the profiler stopped.
+With no window in the trace, a slice warns when it outlasts the events by ten seconds, and is an
+error ten minutes after that.
+)";
+
+/// Some events lie just outside the window that the trace marks, and they lengthen it.
+Nanoseconds length_of_recording(const Trace& trace) {
+  const Recording recording = Recording::of(trace);
+  Nanoseconds first = trace.window().start.value_or(util::longest_time);
+  Nanoseconds last = trace.window().end.value_or(-util::longest_time);
+  for (trace::EventId id = 0; id < trace.size(); ++id) {
+    const Event event = trace[id];
+    const bool is_near = recording.distance_to(event.start()) < util::second;
+    if (!is_near || event.start() == 0 || !is_activity(event.kind())) continue;
+    first = std::min(first, event.start());
+    last = std::max(last, event.start());
+  }
+  return last < first ? util::longest_time : last - first;
+}
+
+void check(const Trace& trace, Audit& audit) {
+  const Nanoseconds length = length_of_recording(trace);
+  // Where the end is not marked, the last event may have run for any reasonable time.
+  const bool is_marked = trace.window().end.has_value();
+  const Nanoseconds doubtful =
+      length + trace.resolution() + audit.tolerance() + (is_marked ? 0 : 10 * util::second);
+  const Nanoseconds impossible = doubtful + (is_marked ? 0 : 600 * util::second);
+  const trace::ArgKey finished = trace.key("finished");
+
+  Faults negative;
+  Faults overlong;
+  Faults left_open;
+  for (trace::EventId id = 0; id < trace.size(); ++id) {
+    const Event event = trace[id];
+    if (event.phase() != 'X' || !event.is_valid(trace::Field::duration)) continue;
+    audit.add_checked();
+    if (event.duration() < 0) negative.push_back({event});
+    if (event.duration() <= doubtful || event.start() == 0 || !is_activity(event.kind())) continue;
+    const bool may_stay_open = event.kind() == Kind::annotation ||
+                               event.kind() == Kind::device_annotation ||
+                               event.arg(finished).is_false();
+    (may_stay_open || event.duration() <= impossible ? left_open : overlong).push_back({event});
+  }
+
+  const auto with_duration = [](const Fault& fault) {
+    return fmt::format("{}: {}", describe(fault.event),
+                       util::format_duration(fault.event.duration()));
+  };
+  const auto too_long = [&](const Faults& faults) {
+    return fmt::format("{} lasted longer than the recording's {}",
+                       share(faults.size(), audit.checked(), "slice"),
+                       util::format_duration(length));
+  };
+  constexpr std::string_view impact =
+      "totals that include these slices are wrong; counts and other durations are unaffected";
+  audit.report(
+      negative,
+      {.message = share(negative.size(), audit.checked(), "slice") + " had a negative duration",
+       .impact = impact},
+      with_duration);
+  audit.report(overlong, {.message = too_long(overlong), .impact = impact}, with_duration);
+  audit.report(left_open,
+               {.severity = Severity::warning, .message = too_long(left_open), .impact = impact},
+               with_duration);
+}
+
+}  // namespace
+
+Rule dur_plausible() {
+  return {.id = "dur-plausible",
+          .summary = "No duration is negative, or longer than the recording.",
+          .explanation = explanation,
+          .args = {"finished"},
+          .tolerance = 0,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

@@ -1,0 +1,129 @@
+#include <bit>
+
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+A slice (`X`) needs `name`, `pid`, `tid`, `ts` and `dur`; a flow (`s`, `f`) needs `pid`, `tid`, `ts`
+and `id`; a counter needs `args`. The correlation of a call or of device work is an integer, as is an
+`External id`.
+
+A pid or tid may be a string, and `"7"` is the same row as `7`. Times may be in quotes if the
+exporter always writes them so. A `stream` arg that is not an integer warns.
+)";
+
+using trace::Field;
+
+constexpr unsigned bits(std::initializer_list<Field> fields) {
+  unsigned all = 0;
+  for (const Field field : fields) all |= trace::FieldStates::bit(field);
+  return all;
+}
+
+unsigned required_in(char phase) {
+  constexpr unsigned placed = bits({Field::phase, Field::pid, Field::tid, Field::start});
+  switch (phase) {
+    case 'X': return placed | bits({Field::name, Field::duration});
+    case 'B': return placed | bits({Field::name});
+    case 'E': return placed;
+    case 's':
+    case 't':
+    case 'f': return placed | bits({Field::id});
+    case 'i':
+    case 'I': return bits({Field::name, Field::start});
+    case 'C': return bits({Field::name, Field::pid, Field::start, Field::args});
+    case 'M': return bits({Field::name, Field::pid});
+    default: return bits({Field::phase});
+  }
+}
+
+class Schema {
+ public:
+  explicit Schema(const Trace& trace) {
+    // Some exporters quote every time, and viewers accept that.
+    const auto& all = trace.contents().columns.fields;
+    const auto count = [&](Field field) {
+      return std::ranges::count_if(all,
+                                   [&](auto fields) { return fields.present & bits({field}); });
+    };
+    quotes_times_ = trace.contents().outline.is_bare_array ||
+                    2 * count(Field::quoted_time) > count(Field::start);
+  }
+
+  unsigned missing(Event event) const {
+    return required_in(event.phase()) & ~unsigned{event.fields().present};
+  }
+
+  unsigned malformed(Event event) const {
+    unsigned fields = event.fields().malformed & ~bits({Field::binding});
+    if (!quotes_times_) fields |= event.fields().present & bits({Field::quoted_time});
+    // Elsewhere, args by these names are the user's own.
+    const bool is_linked = is_call(event.kind()) || is_work(event.kind());
+    if (!is_linked) fields &= ~bits({Field::correlation});
+    if (!is_linked && !is_host_slice(event.kind())) fields &= ~bits({Field::external_id});
+    return fields;
+  }
+
+  static bool has_known_phase(Event event) {
+    constexpr std::string_view phases = "XBEiICMstfbneSTpFPNODVvRc()=";
+    return event.phase() == 'X' || phases.find(event.phase()) != std::string_view::npos;
+  }
+
+  std::string problem(Event event) const {
+    const auto name_of = [](unsigned fields) {
+      return trace::field_names.at(std::countr_zero(fields));
+    };
+    if (!event.is_valid(Field::event)) return "it is not an object";
+    if (missing(event) != 0) return fmt::format("it has no \"{}\"", name_of(missing(event)));
+    if (malformed(event) != 0)
+      return fmt::format("its \"{}\" has the wrong type", name_of(malformed(event)));
+    return fmt::format("there is no phase \"{}\"", event.phase());
+  }
+
+ private:
+  bool quotes_times_ = false;
+};
+
+void check(const Trace& trace, Audit& audit) {
+  const Schema schema(trace);
+  const trace::ArgKey stream = trace.key("stream");
+  Faults wrong;
+  Faults odd_streams;
+  for (trace::EventId id = 0; id < trace.size(); ++id) {
+    const Event event = trace[id];
+    if (schema.missing(event) != 0 || schema.malformed(event) != 0 ||
+        !Schema::has_known_phase(event)) {
+      wrong.push_back({event});
+    } else if (event.kind() == Kind::op || is_work(event.kind())) {
+      const trace::ArgValue value = event.arg(stream);
+      if (value && !value.integer()) odd_streams.push_back({event});
+    }
+  }
+  audit.add_checked(trace.size());
+  audit.report(wrong,
+               {.message = share(wrong.size(), trace.size(), "event") +
+                           " had a field missing or of the wrong type",
+                .impact = "viewers drop or misplace these events; the others are unaffected"},
+               [&](const Fault& fault) {
+                 return fmt::format("{}: {}", describe(fault.event), schema.problem(fault.event));
+               });
+  audit.report(odd_streams,
+               {.severity = Severity::warning,
+                .message = share(odd_streams.size(), trace.size(), "event") +
+                           " had a stream that is not an integer",
+                .impact = "analysers that group by stream fail on them; times are unaffected"});
+}
+
+}  // namespace
+
+Rule event_schema() {
+  return {.id = "event-schema",
+          .summary = "Each event has the fields that its phase needs, of the right types.",
+          .explanation = explanation,
+          .args = {"stream"},
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

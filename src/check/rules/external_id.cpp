@@ -1,0 +1,91 @@
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+A launch and its work repeat the `External id` of the operator that was running, and PyTorch's summary
+tables charge device time by it. An id that merely repeats `correlation`, as before 2024, names nothing.
+
+A launch inside an operator that has no id warns. If none has one, which the option
+`disable_external_correlation` asks for, it is a note.
+)";
+
+bool names_op(Event event) {
+  return event.external_id() != 0 && event.external_id() != event.correlation();
+}
+
+struct Findings {
+  Faults elsewhere;
+  Faults unlinked;
+  Faults differing;
+  std::size_t linked = 0;
+};
+
+void check_call(Event call, const Trace& trace, Audit& audit, Findings& found) {
+  if (!names_op(call)) {
+    if (call.external_id() == 0 && is_launch(call.role()) && call.op())
+      found.unlinked.push_back({call, call.op()});
+    return;
+  }
+  ++found.linked;
+  for (const Event work : call.work()) {
+    if (names_op(work) && work.external_id() != call.external_id())
+      found.differing.push_back({work, call});
+  }
+
+  const Nanoseconds slack = trace.resolution() + audit.tolerance();
+  const auto holds_call = [&](Event op) { return !op.is_timed() || contains(op, call, slack); };
+  const Event parent = call.parent();
+  if (parent && parent.external_id() == call.external_id() && holds_call(parent))
+    return audit.add_checked();
+  const Events named = trace.named_by(call.external_id());
+  if (named.empty()) return;
+  audit.add_checked();
+  constexpr std::size_t most_namesakes = 64;  // Beyond this the ids are broken as a whole.
+  if (named.size() > most_namesakes || std::ranges::none_of(named, holds_call))
+    found.elsewhere.push_back({call, named.front()});
+}
+
+void check(const Trace& trace, Audit& audit) {
+  Findings found;
+  for (const Event call : trace.calls()) {
+    if (call.is_timed() && (is_launch(call.role()) || call.has_work()))
+      check_call(call, trace, audit, found);
+  }
+  constexpr std::string_view impact =
+      "device time is charged to the wrong operator, or to none; kernel times are unaffected";
+  const auto naming = [](std::string_view relation) {
+    return [=](const Fault& fault) {
+      return fmt::format("{} {} {}", describe(fault.event), relation, describe(fault.other));
+    };
+  };
+  audit.report(found.elsewhere,
+               {.message = share(found.elsewhere.size(), audit.checked(), "launch") +
+                           " named an operator that was not running",
+                .impact = impact},
+               naming("names"));
+  audit.report(found.differing,
+               {.message = util::count_of(found.differing.size(), "device event") +
+                           " named another operator than the launch did",
+                .impact = impact},
+               naming("differs from"));
+  audit.report(found.unlinked,
+               {.severity = found.linked == 0 ? Severity::note : Severity::warning,
+                .message = util::count_of(found.unlinked.size(), "launch") +
+                           " inside an operator had no External id",
+                .impact = impact},
+               naming("is inside"));
+}
+
+}  // namespace
+
+Rule external_id() {
+  return {.id = "external-id",
+          .summary = "The operator that a launch names is one that contains it.",
+          .explanation = explanation,
+          .tolerance = 0,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

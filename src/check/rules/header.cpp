@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <set>
+
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+Any key may be absent, and keys that tracevet does not know are neither judged nor shown, since some
+tools write secrets there. A rank must lie within its world size. If the header lists devices, work
+must have run on one of them, except on back ends such as ROCm that number them differently.
+
+A trace with device work but no device, or with collective kernels but no rank, gets a note.
+)";
+
+using trace::Header;
+
+std::string_view name_of(trace::JsonType type) {
+  constexpr std::array names{"null",     "a boolean", "an integer", "a fraction",
+                             "a string", "a list",    "an object"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+void check_values(const Header& header, Audit& audit) {
+  std::vector<model::Example> wrong;
+  for (const auto& [path, type, text] : header.entries()) {
+    const std::vector<trace::JsonType> allowed = Header::types_of(path);
+    if (allowed.empty()) continue;
+    audit.add_checked();
+    if (std::ranges::count(allowed, type) > 0) continue;
+    wrong.push_back(
+        {fmt::format("{} is {}, not {}", path, name_of(type), name_of(allowed.front()))});
+  }
+  const auto rank = header.integer("distributedInfo.rank");
+  const auto world_size = header.integer("distributedInfo.world_size");
+  if (rank && world_size && (*rank < 0 || *rank >= *world_size)) {
+    wrong.push_back(
+        {fmt::format("distributedInfo has rank {} in a world of {}", *rank, *world_size)});
+  }
+  std::ranges::sort(wrong, {}, &model::Example::text);
+  audit.report(
+      wrong.size(),
+      {.message = fmt::format("the header has {}", util::count_of(wrong.size(), "wrong value")),
+       .impact = "tools that read them may fail; the events are unaffected"},
+      wrong);
+}
+
+void check_devices(const Trace& trace, Audit& audit) {
+  const std::vector<std::string_view> listed = trace.header().texts("deviceProperties[].id");
+  if (listed.empty()) {
+    const bool is_absent = !trace.work().empty() && !trace.header().has("deviceProperties[]");
+    return audit.report(
+        is_absent ? 1 : 0,
+        {.severity = Severity::note,
+         .message = "the header describes no device",
+         .impact = "the trace does not say what hardware it ran on; the events are unaffected"});
+  }
+  if (trace.profile().quirks.unlisted_devices) return;
+
+  std::set<std::int64_t> ids;
+  for (const auto text : listed) ids.insert(util::parse_integer(text).value_or(-1));
+  const trace::ArgKey device = trace.key("device");
+  Faults unlisted;
+  for (const Event work : trace.work()) {
+    const auto id = work.arg(device).integer();
+    if (id && !ids.contains(*id)) unlisted.push_back({work});
+  }
+  audit.report(unlisted,
+               {.message = share(unlisted.size(), trace.work().size(), "device event") +
+                           " ran on a device that the header does not list",
+                .impact = "totals by device are doubtful; times are unaffected"},
+               [&](const Fault& fault) {
+                 return fmt::format("{}, device {}", describe(fault.event),
+                                    fault.event.arg(device).text());
+               });
+}
+
+void check_rank(const Trace& trace, Audit& audit) {
+  const bool communicates = std::ranges::any_of(trace.labels(), [&](const trace::Label& label) {
+    return label.kind == Kind::kernel &&
+           util::any_matches(trace.profile().work.collective_kernels, label.name);
+  });
+  // A bare list of events has no header to blame.
+  if (!communicates || trace.header().has("distributedInfo") ||
+      trace.contents().outline.is_bare_array)
+    return;
+  audit.report(1,
+               {.severity = Severity::note,
+                .message = "the trace has collective kernels, but no distributedInfo",
+                .impact = "it cannot be matched with the other ranks; the events are unaffected"});
+}
+
+void check(const Trace& trace, Audit& audit) {
+  check_values(trace.header(), audit);
+  check_devices(trace, audit);
+  check_rank(trace, audit);
+}
+
+}  // namespace
+
+Rule header() {
+  return {.id = "header",
+          .summary = "Header keys have the right types.",
+          .explanation = explanation,
+          .args = {"device"},
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

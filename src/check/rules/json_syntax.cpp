@@ -1,0 +1,29 @@
+#include "check/defects.hpp"
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+Kineto builds its JSON by hand, so a Windows path, a quote in a file name or an empty value can make
+the whole file unreadable to viewers.
+
+There is one finding for each cause. It counts the events and header keys that have it, and locates
+the first spot in each. Reading carries on with the mended event; one that is beyond mending is
+dropped. `tracevet repair` writes the mended trace.
+)";
+
+void check(const Trace& trace, Audit& audit) {
+  report_defects(trace, trace::DefectFamily::syntax, audit);
+}
+
+}  // namespace
+
+Rule json_syntax() {
+  return {.id = "json-syntax",
+          .summary = "Quotes, escapes, commas and control characters are strict JSON.",
+          .explanation = explanation,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

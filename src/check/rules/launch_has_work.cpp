@@ -1,0 +1,138 @@
+#include <map>
+
+#include "check/due_work.hpp"
+#include "check/rule.hpp"
+#include "check/syncs.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+Tracers lose kernels when a buffer fills, when their clock puts a kernel outside the window, or when
+they do not follow graph replays. The trace still opens, and its totals are silently low.
+
+Launches run nothing during graph capture, and range profiling records no kernels. Work that was
+still queued when the recording ended is not in it either, so a launch is at fault only if a sync that
+covers it returned, or later work on its stream finished. A launch does not name its stream: it is
+taken to be any of those that the same thread used for the same operator.
+
+Two doubtful cases warn: a trace with launches and no work at all, and a replay that ran less than
+another with the same `graph id`, which conditional nodes can explain.
+)";
+
+/// The times at which some stream was being captured. A capture takes in other threads' launches.
+class Captures {
+ public:
+  explicit Captures(const Trace& trace) {
+    for (const Event call : trace.calls()) {
+      if (call.role() == Role::capture_begin) changes_.emplace_back(call.start(), 1);
+      if (call.role() == Role::capture_end) changes_.emplace_back(call.end(), -1);
+    }
+    std::ranges::sort(changes_);
+    int depth = 0;
+    for (auto& [time, open] : changes_) {
+      depth += open;
+      open = depth;
+      lowest_ = std::min(lowest_, depth);  // Below 0 if one began before the recording.
+    }
+  }
+
+  bool include(Event launch) const {
+    const auto next = std::ranges::upper_bound(changes_, launch.start(), {}, &Change::first);
+    return (next == changes_.begin() ? 0 : next[-1].second) > lowest_;
+  }
+
+ private:
+  using Change = std::pair<Nanoseconds, int>;
+  std::vector<Change> changes_;
+  int lowest_ = 0;
+};
+
+/// Where a driver call or a reused id took the work, the launch has not lost it.
+bool shares_work(const Trace& trace, Event launch) {
+  return !trace.work()
+              .between(&Event::correlation, launch.correlation(), launch.correlation())
+              .empty();
+}
+
+/// Replays that ran fewer nodes than another replay of the same graph.
+Faults short_replays(const Trace& trace, const std::vector<Event>& replays) {
+  const trace::ArgKey graph_id = trace.key("graph id");
+  std::map<std::int64_t, std::vector<std::pair<Event, std::size_t>>> by_graph;
+  for (const Event replay : replays) {
+    const Events work = replay.work();
+    const auto graph = work.front().arg(graph_id).integer().value_or(0);
+    if (graph != 0) by_graph[graph].emplace_back(replay, work.size());
+  }
+  Faults faults;
+  for (const auto& [graph, sizes] : by_graph) {
+    const auto [fullest, most] =
+        *std::ranges::max_element(sizes, {}, [](const auto& entry) { return entry.second; });
+    for (const auto& [replay, size] : sizes) {
+      if (size < most) faults.push_back({replay, fullest});
+    }
+  }
+  return faults;
+}
+
+void check(const Trace& trace, Audit& audit) {
+  if (trace.of(Kind::kernel).empty() && !trace.of(Kind::metric_range).empty()) return;
+
+  const Captures captures(trace);
+  Faults lost;
+  std::vector<Event> replays;
+  for (const Event launch : trace.calls()) {
+    if (!is_launch(launch.role()) || launch.correlation() == 0) continue;
+    if (launch.has_work()) {
+      audit.add_checked();
+      if (launch.role() == Role::graph_launch) replays.push_back(launch);
+    } else if (!captures.include(launch) && !shares_work(trace, launch)) {
+      audit.add_checked();
+      lost.push_back({launch});
+    }
+  }
+  Faults partial = short_replays(trace, replays);
+  if (lost.empty() && partial.empty()) return;
+
+  const DueWork due(trace);
+  const auto could_be_running = [&](const Fault& fault) { return !due.includes(fault.event); };
+  const Faults all = trace.work().empty() ? lost : Faults();
+  std::erase_if(lost, could_be_running);
+  std::erase_if(partial, could_be_running);
+
+  constexpr std::string_view impact =
+      "kernel counts and device totals are too low; the kernels that are there, and host times, "
+      "are unaffected";
+  audit.report(lost, {.message = share(lost.size(), audit.checked(), "launch") +
+                                 " left no work on the device",
+                      .impact = impact});
+  audit.report(partial,
+               {Severity::warning,
+                share(partial.size(), replays.size(), "graph launch") +
+                    " ran less than another replay of the same graph",
+                impact},
+               [](const Fault& fault) {
+                 return fmt::format("{}: {} of {}", describe(fault.event),
+                                    fault.event.work().size(),
+                                    util::count_of(fault.other.work().size(), "node"));
+               });
+  if (lost.empty()) {
+    audit.report(all, {Severity::warning,
+                       fmt::format("the trace has {} but no device work at all",
+                                   util::count_of(all.size(), "launch")),
+                       impact});
+  }
+}
+
+}  // namespace
+
+Rule launch_has_work() {
+  return {.id = "launch-has-work",
+          .summary = "Each kernel or graph launch has device work.",
+          .explanation = explanation,
+          .args = with_sync_args({"graph id"}),
+          .needs_every_event = true,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

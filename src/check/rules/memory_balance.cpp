@@ -1,0 +1,134 @@
+#include <map>
+#include <unordered_map>
+
+#include "check/rule.hpp"
+#include "util/sort.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+On each device, every `[memory]` event's `Total Allocated` is the previous one plus its `Bytes`. A break
+means that an event was lost or is wrong. The total is also within `Total Reserved`, which is 0 on the
+CPU.
+
+Events of different threads may be out of order. On a device, a break warns if the trace shows a thread
+that was not profiled, since its allocations count but are not reported.
+)";
+
+struct Change {
+  Event event;
+  std::int64_t before;
+  std::int64_t after;
+};
+
+/// One process's allocations on one device.
+using Pool = std::tuple<std::uint32_t, std::int64_t, std::int64_t>;
+
+/// Changes that did not start from the total that the previous one left.
+void find_breaks(std::vector<Change>& changes, Faults& breaks) {
+  util::sort_by(changes, [](const Change& change) {
+    return std::tuple(change.event.start(), change.before, change.after);
+  });
+  bool is_ordered = true;
+  std::unordered_map<std::int64_t, std::int64_t> unexplained{{changes.front().before, -1}};
+  for (std::size_t index = 0; index < changes.size(); ++index) {
+    const Event event = changes[index].event;
+    if (index > 0)
+      is_ordered &= event.row_id() == changes.front().event.row_id() &&
+                    event.start() != changes[index - 1].event.start();
+    ++unexplained[changes[index].before];
+    --unexplained[changes[index].after];
+  }
+  // Threads, and times that tie, can put changes out of order. Then a total is unexplained only if
+  // more changes start from it than lead to it; and the first change may be any of them.
+  std::int64_t excess = unexplained[changes.front().before] < 0 ? -1 : 0;
+  for (const auto& [total, count] : unexplained) excess += std::max<std::int64_t>(count, 0);
+  if (!is_ordered && excess <= 0) return;
+
+  for (std::size_t index = 1; index < changes.size(); ++index) {
+    if (changes[index].before == changes[index - 1].after) continue;
+    if (is_ordered || unexplained[changes[index].before]-- > 0)
+      breaks.push_back({changes[index].event, changes[index - 1].event});
+  }
+}
+
+/// A device's totals count every thread's allocations, but only profiled threads report theirs.
+bool has_unprofiled_thread(const Trace& trace) {
+  for (std::size_t row = 0; row < trace.rows().size(); ++row) {
+    const Events slices = trace.host_slices(row);
+    if (!slices.empty() && std::ranges::all_of(slices, [](Event slice) {
+          return is_call(slice.kind()) && !slice.parent();
+        }))
+      return true;
+  }
+  return false;
+}
+
+void check(const Trace& trace, Audit& audit) {
+  const trace::ArgKey bytes_key = trace.key("Bytes");
+  const trace::ArgKey allocated_key = trace.key("Total Allocated");
+  const trace::ArgKey reserved_key = trace.key("Total Reserved");
+  const trace::ArgKey type_key = trace.key("Device Type");
+  const trace::ArgKey id_key = trace.key("Device Id");
+
+  std::map<Pool, std::vector<Change>> pools;
+  Faults impossible;
+  for (const Event event : trace.of(Kind::memory)) {
+    const auto bytes = event.arg(bytes_key).integer();
+    const auto total = event.arg(allocated_key).integer();
+    if (!bytes || !total || !event.is_timed()) continue;
+    audit.add_checked();
+    const std::int64_t reserved = event.arg(reserved_key).integer().value_or(0);
+    std::int64_t before = 0;
+    if (__builtin_sub_overflow(*total, *bytes, &before) || *total < 0 ||
+        (reserved != 0 && *total > reserved))
+      impossible.push_back({event});
+    pools[{event.row().process, event.arg(type_key).integer().value_or(0),
+           event.arg(id_key).integer().value_or(0)}]
+        .push_back({event, before, *total});
+  }
+
+  constexpr std::int64_t cpu = 0;
+  Faults breaks;
+  Faults excused;
+  const bool may_miss_some = !pools.empty() && has_unprofiled_thread(trace);
+  for (auto& [pool, changes] : pools)
+    find_breaks(changes, may_miss_some && std::get<1>(pool) != cpu ? excused : breaks);
+
+  constexpr std::string_view impact =
+      "memory timelines and peaks built from these events are wrong; times are unaffected";
+  const auto broken = [&](const Faults& faults) {
+    return share(faults.size(), audit.checked(), "memory event") +
+           " did not add up from the previous total";
+  };
+  const auto describe_break = [&](const Fault& fault) {
+    return fmt::format("a change of {} bytes takes the total from {} to {}",
+                       fault.event.arg(bytes_key).text(), fault.other.arg(allocated_key).text(),
+                       fault.event.arg(allocated_key).text());
+  };
+  audit.report(breaks, {Severity::error, broken(breaks), impact}, describe_break);
+  audit.report(excused, {Severity::warning, broken(excused), impact}, describe_break);
+  audit.report(impossible,
+               {.message = share(impossible.size(), audit.checked(), "memory event") +
+                           " had a total below zero or above what was reserved",
+                .impact = impact},
+               [&](const Fault& fault) {
+                 return fmt::format("{} bytes allocated, {} reserved",
+                                    fault.event.arg(allocated_key).text(),
+                                    fault.event.arg(reserved_key).text());
+               });
+}
+
+}  // namespace
+
+Rule memory_balance() {
+  return {.id = "memory-balance",
+          .summary = "Allocation events agree with their running totals.",
+          .explanation = explanation,
+          .args = {"Bytes", "Total Allocated", "Total Reserved", "Device Type", "Device Id"},
+          .needs_every_event = true,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

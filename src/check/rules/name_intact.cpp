@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+A name is garbled if it holds invalid UTF-8, U+FFFD or a control character other than a tab or a
+line break. That usually means that the profiler read it after it was freed.
+
+Two placeholders warn: `unknown`, which Kineto writes for any name with an unprintable byte, and
+`INVALID`, for a runtime call that it has no name for.
+)";
+
+enum class Health : std::uint8_t { intact, garbled, placeholder };
+
+Health health_of(const trace::Label& label) {
+  // Source text in a frame's name, and a user's own label, can hold tabs and line breaks.
+  const auto is_control = [](char byte) {
+    return ((byte >= 0 && byte < ' ') || byte == '\x7f') && byte != '\t' && byte != '\n' &&
+           byte != '\r';
+  };
+  const bool had_bad_bytes = label.name.find("\xef\xbf\xbd") != std::string_view::npos;
+  if (util::trim(label.name).empty() || had_bad_bytes ||
+      std::ranges::any_of(label.name, is_control)) {
+    return Health::garbled;
+  }
+  const bool is_placeholder =
+      label.name == "unknown" || (is_call(label.kind) && label.name == "INVALID");
+  return is_placeholder ? Health::placeholder : Health::intact;
+}
+
+void check(const Trace& trace, Audit& audit) {
+  std::vector<Health> healths(trace.labels().size());
+  std::ranges::transform(trace.labels(), healths.begin(), health_of);
+
+  Faults garbled;
+  Faults placeholders;
+  for (trace::EventId id = 0; id < trace.size(); ++id) {
+    const Event event = trace[id];
+    const bool shows_name = event.phase() == 'X' || event.phase() == 'i' || event.phase() == 'B';
+    if (!shows_name || !event.is_valid(trace::Field::name)) continue;
+    audit.add_checked();
+    if (healths[event.label_id()] == Health::garbled) garbled.push_back({event});
+    if (healths[event.label_id()] == Health::placeholder) placeholders.push_back({event});
+  }
+  constexpr std::string_view impact =
+      "totals by name put these events in the wrong place; their times are unaffected";
+  audit.report(garbled, {.message = share(garbled.size(), audit.checked(), "event") +
+                                    " had a blank or garbled name",
+                         .impact = impact});
+  audit.report(placeholders, {.severity = Severity::warning,
+                              .message = share(placeholders.size(), audit.checked(), "event") +
+                                         " had a placeholder for a name",
+                              .impact = impact});
+}
+
+}  // namespace
+
+Rule name_intact() {
+  return {.id = "name-intact",
+          .summary = "No name is blank or garbled.",
+          .explanation = explanation,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

@@ -1,0 +1,101 @@
+#include <map>
+#include <set>
+
+#include "check/alignment.hpp"
+#include "check/rank.hpp"
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+Every rank of a group must make the same calls, or the job would have hung. So where traces differ, a
+profiler has lost or mislabelled one. Sends and receives are left out.
+
+Windows can cut the ends, so sequences may be shifted against each other by as much as the recordings
+are, and by a quarter besides. Steps other than the first and last must match exactly.
+
+Host order can differ across groups. Where the trace does not name them, any order of the same
+collectives passes, and it only warns if several ranks differ from the rest.
+)";
+
+struct Member {
+  std::size_t index;
+  const Rank* rank;
+  std::span<const Collective> collectives;
+};
+
+std::optional<Mismatch> compare(const Member& one, const Member& other, Order order) {
+  return find_mismatch(one.collectives, other.collectives, shared_time(*one.rank, *other.rank),
+                       order);
+}
+
+/// Of the first few members, the one that most others agree with.
+const Member& reference_of(const std::vector<Member>& members, Order order) {
+  constexpr std::size_t most_candidates = 5;
+  const auto candidates = std::span(members).first(std::min(members.size(), most_candidates));
+  return *std::ranges::max_element(candidates, {}, [&](const Member& candidate) {
+    return std::ranges::count_if(
+        members, [&](const Member& member) { return !compare(member, candidate, order); });
+  });
+}
+
+std::string name_at(const Member& member, std::size_t position) {
+  return position < member.collectives.size() ? member.collectives[position].signature
+                                              : "nothing more";
+}
+
+void check_sequence(const Sequence& sequence, const std::vector<Member>& members,
+                    std::span<Audit> audits, std::set<std::size_t>& blamed) {
+  const bool is_one_group = !sequence.group.empty() || members.front().rank->group_count == 1;
+  const Order order = is_one_group ? Order::fixed : Order::free;
+  const Member& reference = reference_of(members, order);
+  std::vector<std::pair<const Member*, Mismatch>> deviants;
+  for (const Member& member : members) {
+    audits[member.index].add_checked(member.collectives.size());
+    if (const auto mismatch = compare(member, reference, order))
+      deviants.emplace_back(&member, *mismatch);
+  }
+
+  // Ranks of different groups may differ, but hardly one alone from all the rest.
+  const bool is_certain = is_one_group || members.size() == 2 || deviants.size() == 1;
+  for (const auto& [member, mismatch] : deviants) {
+    if (!blamed.insert(member->index).second) continue;
+    model::Example example{fmt::format("{}, where rank {} has {}", name_at(*member, mismatch.own),
+                                       reference.rank->number, name_at(reference, mismatch.other))};
+    if (mismatch.own < member->collectives.size())
+      example.place = member->collectives[mismatch.own].place;
+    audits[member->index].report(
+        1,
+        {.severity = is_certain ? Severity::error : Severity::warning,
+         .message = fmt::format("rank {} and rank {} show different collectives{}",
+                                member->rank->number, reference.rank->number,
+                                sequence.group.empty() ? "" : " in group " + sequence.group),
+         .impact = "collectives cannot be matched across ranks after this point; each rank's own "
+                   "times are unaffected"},
+        std::span(&example, 1));
+  }
+}
+
+void check(std::span<const Rank> ranks, std::span<Audit> audits) {
+  std::map<Sequence, std::vector<Member>> sequences;
+  for (std::size_t index = 0; index < ranks.size(); ++index) {
+    for (const auto& [sequence, collectives] : ranks[index].collectives)
+      sequences[sequence].push_back({index, &ranks[index], collectives});
+  }
+  std::set<std::size_t> blamed;
+  for (const auto& [sequence, members] : sequences) {
+    if (members.size() > 1) check_sequence(sequence, members, audits, blamed);
+  }
+}
+
+}  // namespace
+
+Rule ranks_agree() {
+  return {.id = "ranks-agree",
+          .summary = "Ranks of one group show the same collectives, in the same order.",
+          .explanation = explanation,
+          .check_job = check};
+}
+
+}  // namespace tracevet::check::rules

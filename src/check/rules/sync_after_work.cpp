@@ -1,0 +1,133 @@
+#include <map>
+
+#include "check/rule.hpp"
+#include "check/syncs.hpp"
+#include "util/sort.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+This bounds the device clock from the other side than `launch-before-work`: work that ends after a
+sync returned has been placed too late, or given too long a duration.
+
+A device sync waits for all that was launched before it. Stream and event syncs are judged only where
+the trace names their stream. A blocking copy waits for itself, unless it is from pageable memory or
+within a device.
+
+A lag within the tolerance warns. So does a device sync that may have been meant for another, idle
+device.
+)";
+
+/// The work of one stream or device, for asking what a sync had to wait for.
+class Backlog {
+ public:
+  void add(Event work) {
+    const Event launch = work.parent();
+    entries_.push_back({launch && launch.is_timed() ? launch.end() : work.start(), work});
+  }
+
+  void seal() {
+    util::sort_by(entries_, [](const Entry& entry) { return entry.launched; });
+    for (std::size_t index = 1; index < entries_.size(); ++index) {
+      const Event earlier = entries_[index - 1].last;
+      if (earlier.end() > entries_[index].last.end()) entries_[index].last = earlier;
+    }
+  }
+
+  /// Of the work that was launched before `time`, that which ended last.
+  Event last_before(Nanoseconds time) const {
+    const auto next = std::ranges::upper_bound(entries_, time, {}, &Entry::launched);
+    return next == entries_.begin() ? Event() : next[-1].last;
+  }
+
+ private:
+  struct Entry {
+    Nanoseconds launched;
+    Event last;
+  };
+  std::vector<Entry> entries_;
+};
+
+Nanoseconds lag_of(const Fault& fault) { return fault.other.end() - fault.event.end(); }
+
+/// Each sync, with the last to end of the work that it waited for.
+void pair_syncs(const Trace& trace, Faults& certain, Faults& likely) {
+  // Built only for the streams and devices that some sync names.
+  const std::vector<Sync> syncs = find_syncs(trace);
+  std::map<std::uint32_t, Backlog> streams;
+  std::map<std::uint32_t, Backlog> devices;
+  const auto backlog_of = [&](const Sync& sync) -> Backlog& {
+    return (sync.reach == Sync::Reach::stream ? streams : devices)[sync.target];
+  };
+  for (const Sync& sync : syncs) {
+    if (sync.reach != Sync::Reach::unknown) backlog_of(sync);
+  }
+  for (const Event work : trace.work()) {
+    if (!work.is_timed()) continue;
+    if (const auto found = streams.find(work.row_id()); found != streams.end())
+      found->second.add(work);
+    if (const auto found = devices.find(work.row().process); found != devices.end())
+      found->second.add(work);
+  }
+  for (auto& [row, backlog] : streams) backlog.seal();
+  for (auto& [process, backlog] : devices) backlog.seal();
+
+  for (const Sync& sync : syncs) {
+    if (sync.reach == Sync::Reach::unknown) continue;
+    const Event work = backlog_of(sync).last_before(sync.cutoff);
+    if (work)
+      (sync.reach == Sync::Reach::likely_device ? likely : certain).push_back({sync.call, work});
+  }
+}
+
+void pair_blocking_copies(const Trace& trace, Faults& pairs) {
+  for (const Event copy : trace.of(Kind::copy)) {
+    const Event call = copy.parent();
+    if (call && call.role() == Role::blocking_copy && call.is_timed() && copy.is_timed() &&
+        util::any_matches(trace.profile().work.awaited_copies, copy.name())) {
+      pairs.push_back({call, copy});
+    }
+  }
+}
+
+void report(Faults pairs, Severity most_severe, const Trace& trace, Audit& audit) {
+  std::erase_if(pairs, [&](const Fault& pair) { return lag_of(pair) <= trace.resolution(); });
+  if (pairs.empty()) return;
+  const Nanoseconds skew = lag_of(std::ranges::max(pairs, {}, lag_of));
+  audit.report(
+      pairs,
+      {.severity = skew > audit.tolerance() ? most_severe : Severity::warning,
+       .message =
+           fmt::format("{} returned up to {} before the work that was waited for ended",
+                       share(pairs.size(), audit.checked(), "sync"), util::format_duration(skew)),
+       .impact =
+           "the device clock is late, or that work's duration too long; host times are unaffected"},
+      [](const Fault& fault) {
+        return fmt::format("{}: {} before the end of {}", describe(fault.event),
+                           util::format_duration(lag_of(fault)), describe(fault.other));
+      });
+}
+
+void check(const Trace& trace, Audit& audit) {
+  Faults certain;
+  Faults likely;
+  pair_syncs(trace, certain, likely);
+  pair_blocking_copies(trace, certain);
+  audit.add_checked(certain.size() + likely.size());
+  report(std::move(certain), Severity::error, trace, audit);
+  report(std::move(likely), Severity::warning, trace, audit);
+}
+
+}  // namespace
+
+Rule sync_after_work() {
+  return {.id = "sync-after-work",
+          .summary = "A sync or blocking copy returns after the work that it waited for.",
+          .explanation = explanation,
+          .args = with_sync_args({}),
+          .tolerance = 10 * util::microsecond,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

@@ -1,0 +1,97 @@
+#include <limits>
+#include <unordered_set>
+
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+Every kernel, copy and memset shares its correlation id with the call that started it. If that call is
+missing, typically because the tracer does not know a new launch function, the work belongs to no
+operator.
+
+Work launched before the recording is a note. It is known by an id lower than any call's, unless the
+trace holds its flow start or its operator, or newer work ran ahead of it on its stream. Some back ends,
+such as MTIA, give part of their work no id. A trace with no host side at all warns.
+)";
+
+/// Tells work whose launch came before the recording from work that has lost it.
+class EarlyLaunches {
+ public:
+  explicit EarlyLaunches(const Trace& trace)
+      : trace_(trace), first_launched_(trace.rows().size(), util::longest_time) {
+    const Events numbered =
+        trace.calls().between(&Event::correlation, 1, std::numeric_limits<std::int64_t>::max());
+    if (!numbered.empty()) first_correlation_ = numbered.front().correlation();
+    for (const Event work : trace.work()) {
+      Nanoseconds& first = first_launched_[work.row_id()];
+      if (work.parent() && work.is_timed()) first = std::min(first, work.end());
+    }
+    for (const Event flow : trace.of(Kind::launch_flow)) {
+      if (flow.phase() == 's' && flow.correlation() < first_correlation_)
+        started_.insert(flow.correlation());
+    }
+  }
+
+  /// Ids count up, so an earlier launch has a lower one than any call here. But a flow start, a
+  /// recorded operator, or newer work ahead of it on its stream shows that it was not earlier.
+  bool explain(Event work) const {
+    const std::int64_t id = work.correlation();
+    return id != 0 && id < first_correlation_ && !started_.contains(id) &&
+           work.start() < first_launched_[work.row_id()] && !has_recorded_op(work);
+  }
+
+ private:
+  bool has_recorded_op(Event work) const {
+    if (work.external_id() == 0 || work.external_id() == work.correlation()) return false;
+    const Events ops = trace_.named_by(work.external_id());
+    return !ops.empty() && ops.front().start() >= trace_.window().start.value_or(0) &&
+           ops.front().start() <= work.start();
+  }
+
+  const Trace& trace_;
+  std::int64_t first_correlation_ = 0;
+  std::vector<Nanoseconds> first_launched_;  ///< By row: when work with a launch first ended.
+  std::unordered_set<std::int64_t> started_;
+};
+
+void check(const Trace& trace, Audit& audit) {
+  Faults orphans;
+  for (const Event work : trace.work()) {
+    if (work.correlation() == 0 && trace.profile().quirks.work_without_correlation) continue;
+    audit.add_checked();
+    if (!work.parent()) orphans.push_back({work});
+  }
+  if (orphans.empty()) return;
+
+  const EarlyLaunches early(trace);
+  const auto is_early = [&](const Fault& fault) { return early.explain(fault.event); };
+  Faults before_window;
+  std::ranges::copy_if(orphans, std::back_inserter(before_window), is_early);
+  std::erase_if(orphans, is_early);
+
+  constexpr std::string_view impact =
+      "their time is charged to no operator; kernel times are unaffected";
+  const bool has_host_side = !trace.calls().empty() || !trace.of(Kind::op).empty();
+  audit.report(orphans, {.severity = has_host_side ? Severity::error : Severity::warning,
+                         .message = share(orphans.size(), audit.checked(), "device event") +
+                                    " had no launch",
+                         .impact = impact});
+  audit.report(before_window, {Severity::note,
+                               share(before_window.size(), audit.checked(), "device event") +
+                                   " came from launches before the recording",
+                               impact});
+}
+
+}  // namespace
+
+Rule work_has_launch() {
+  return {.id = "work-has-launch",
+          .summary = "Device work has a launch.",
+          .explanation = explanation,
+          .needs_every_event = true,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules

@@ -1,0 +1,81 @@
+#include "check/files.hpp"
+#include "cli/command.hpp"
+#include "cli/progress.hpp"
+#include "util/parallel.hpp"
+
+namespace tracevet::cli {
+namespace {
+
+/// Each word may be a list with commas.
+std::vector<std::string> rule_globs(const std::vector<std::string>& words) {
+  std::string all = util::join(words, "\n");
+  std::ranges::replace(all, ',', '\n');
+  std::vector<std::string> globs;
+  for (const std::string_view glob : util::lines_of(all)) globs.emplace_back(util::trim(glob));
+  check::require_rules(globs);
+  return globs;
+}
+
+class Check final : public Command {
+ public:
+  std::string_view summary() const override { return "Check every event of traces"; }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts("traces", "TRACE|DIR|-", batch_.paths, "Plain, gzip or zstd",
+                    Arguments::Need::required);
+    arguments.texts("--expect", "SPEC", specs_,
+                    "What each trace must show; see `tracevet explain expectation`");
+    arguments.flag("--strict", strict_, "Fail on warnings too");
+    arguments.texts("--select", "RULES", select_, "Apply only these rules");
+    arguments.texts("--ignore", "RULES", ignore_, "Leave these rules out");
+    arguments.count("--examples", "N", examples_,
+                    "Locate up to N events for each finding; 3 by default");
+    arguments.count("--threads", "N", batch_.threads, "One for each core by default");
+  }
+
+  Outcome run(const Context& context) override {
+    const backend::Registry registry(context.config.table("backends"));
+    const check::Checker checker(registry, settings(context.config));
+    for (const std::string& spec : specs_)
+      batch_.expectations.push_back(check::Expectation::parse(spec));
+    batch_.on_progress = Progress();
+
+    const model::CheckReport report = check::check_files(checker, batch_);
+    if (!report.traces.empty()) context.show(report);
+    for (const model::Refusal& refusal : report.refusals) complain(refusal.reason);
+    if (!report.refusals.empty()) return Outcome::unable;
+    const auto fails = [&](const auto& trace) { return checker.settings().fails(trace.findings); };
+    return std::ranges::any_of(report.traces, fails) ? Outcome::wrong : Outcome::as_expected;
+  }
+
+ private:
+  check::Settings settings(const config::Table& config) const {
+    check::Settings settings = check::Settings::parse(config);
+    settings.strict = settings.strict || strict_;
+    if (examples_ > 0) settings.examples = examples_;
+    if (!select_.empty()) {
+      settings.select = rule_globs(select_);
+      settings.ignore.clear();
+    }
+    std::ranges::copy(rule_globs(ignore_), std::back_inserter(settings.ignore));
+    const auto is_enabled = [&](const check::Rule& rule) { return settings.enables(rule.id); };
+    if (specs_.empty() && std::ranges::none_of(check::all_rules(), is_enabled)) {
+      throw util::Error(
+          "every rule is ignored, so there is nothing to check; select one, or add --expect");
+    }
+    return settings;
+  }
+
+  check::Batch batch_{.threads = util::available_cores()};
+  std::vector<std::string> specs_;
+  std::vector<std::string> select_;
+  std::vector<std::string> ignore_;
+  bool strict_ = false;
+  unsigned examples_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> check_command() { return std::make_unique<Check>(); }
+
+}  // namespace tracevet::cli

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/table.hpp"
+#include "model/document.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace tracevet::cli {
+
+enum class Outcome : std::uint8_t {
+  as_expected = 0,
+  wrong = 1,   ///< The profiler or the trace is.
+  unable = 2,  ///< tracevet could not do the job.
+};
+
+/// Declares a command's arguments. It keeps CLI11, which is slow to compile, in one file.
+/// A name with no dash is positional; `value` is how the help calls what it takes.
+class Arguments {
+ public:
+  enum class Need : std::uint8_t { optional, required };
+
+  explicit Arguments(CLI::App& app) : app_(app) {}
+
+  void flag(const std::string& name, bool& target, const std::string& help);
+  void text(const std::string& name, const std::string& value, std::string& target,
+            const std::string& help, Need need = Need::optional);
+  void texts(const std::string& name, const std::string& value, std::vector<std::string>& target,
+             const std::string& help, Need need = Need::optional);
+  /// A whole number from 1 up.
+  void count(const std::string& name, const std::string& value, unsigned& target,
+             const std::string& help);
+
+ private:
+  CLI::App& app_;
+};
+
+/// What the options that all commands share come to.
+struct Context {
+  std::string program;      ///< As it was called.
+  std::string config_file;  ///< Empty unless the user named one.
+  config::Table config;
+  std::string format;
+
+  /// Renders to standard output.
+  void show(const model::Document& document) const;
+};
+
+class Command {
+ public:
+  Command() = default;
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+
+  virtual std::string_view summary() const = 0;
+  virtual void declare(Arguments& arguments) = 0;
+  /// Throws Error if it cannot do the job.
+  virtual Outcome run(const Context& context) = 0;
+};
+
+/// One line on standard error.
+void complain(std::string_view message);
+
+}  // namespace tracevet::cli

@@ -1,0 +1,29 @@
+#include "check/manual.hpp"
+#include "cli/command.hpp"
+
+namespace tracevet::cli {
+namespace {
+
+class Explain final : public Command {
+ public:
+  std::string_view summary() const override { return "Say what a rule checks, and why"; }
+
+  void declare(Arguments& arguments) override {
+    arguments.text("rule", "RULE", rule_, "A rule's id, or 'expectation'",
+                   Arguments::Need::required);
+  }
+
+  Outcome run(const Context& context) override {
+    context.show(check::explain(rule_));
+    return Outcome::as_expected;
+  }
+
+ private:
+  std::string rule_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> explain_command() { return std::make_unique<Explain>(); }
+
+}  // namespace tracevet::cli

@@ -1,0 +1,64 @@
+#include "backend/registry.hpp"
+#include "check/manual.hpp"
+#include "cli/command.hpp"
+#include "suite/scenarios.hpp"
+#include "util/suggest.hpp"
+
+namespace tracevet::cli {
+namespace {
+
+using Topics = std::vector<model::Topic>;
+
+Topics backends(const Context& context) {
+  const backend::Registry registry(context.config.table("backends"));
+  Topics topics;
+  for (const backend::Profile& profile : registry.profiles())
+    topics.push_back({profile.name, profile.summary});
+  return topics;
+}
+
+Topics faults(const Context& context) {
+  const backend::Registry registry(context.config.table("backends"));
+  Topics topics;
+  for (const backend::Profile& profile : registry.profiles()) {
+    for (const auto& [name, summary] : profile.faults) topics.push_back({name, summary});
+  }
+  return topics;
+}
+
+struct Subject {
+  std::string_view name;
+  Topics (*topics)(const Context&);
+};
+
+constexpr std::array subjects{
+    Subject{"scenarios", [](const Context&) { return suite::list_scenarios(); }},
+    Subject{"rules", [](const Context&) { return check::describe_rules(); }},
+    Subject{"backends", backends},
+    Subject{"faults", faults},
+};
+
+class List final : public Command {
+ public:
+  std::string_view summary() const override { return "List scenarios, rules, back ends or faults"; }
+
+  void declare(Arguments& arguments) override {
+    arguments.text("what", "WHAT", subject_, "scenarios, rules, backends or faults",
+                   Arguments::Need::required);
+  }
+
+  Outcome run(const Context& context) override {
+    const Subject& subject = util::find_named(subjects, &Subject::name, "list", subject_);
+    context.show(model::Catalogue{subject_, subject.topics(context)});
+    return Outcome::as_expected;
+  }
+
+ private:
+  std::string subject_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> list_command() { return std::make_unique<List>(); }
+
+}  // namespace tracevet::cli

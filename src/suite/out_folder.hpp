@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "model/run_report.hpp"
+#include "util/file.hpp"
+
+namespace tracevet::suite {
+
+/// Where a run keeps results.json, and a folder BACKEND/SCENARIO for each result. It replaces only
+/// what an earlier run wrote, and one run at a time may use it.
+class OutFolder {
+ public:
+  explicit OutFolder(std::filesystem::path path);
+
+  /// Throws Error if something that is not tracevet's is in the way.
+  std::filesystem::path folder_for(const std::string& backend, const std::string& scenario) const;
+  /// Leaves a folder from `folder_for` there, and empty.
+  static void clear(const std::filesystem::path& folder);
+
+  void save(const model::RunReport& report) const;
+
+ private:
+  std::filesystem::path path_;
+  util::File lock_;
+};
+
+}  // namespace tracevet::suite

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/run_report.hpp"
+
+namespace tracevet::suite {
+
+struct RecordedTrace {
+  std::string file;  ///< Within the scenario's folder.
+  std::vector<std::string> expectations;
+};
+
+/// What running a scenario left behind. With its traces, it is all that judging needs.
+struct Record {
+  static constexpr std::string_view file_name = "record.json";
+
+  std::string backend;
+  std::string scenario;
+  model::Status ending = model::Status::pass;  ///< `pass` if the traces are to decide.
+  std::string reason;
+  std::string detail;
+  util::Nanoseconds duration = 0;
+  std::vector<RecordedTrace> traces;
+
+  void save(const std::filesystem::path& folder) const;
+};
+
+}  // namespace tracevet::suite

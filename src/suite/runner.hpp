@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/registry.hpp"
+#include "model/run_report.hpp"
+
+namespace tracevet::check {
+class Checker;
+}
+
+namespace tracevet::suite {
+
+struct RunOptions {
+  std::vector<std::string> scenarios;  ///< Globs. Empty selects all.
+  std::vector<std::string> backends;   ///< Empty selects those that are there.
+  std::string python;
+  std::string out;
+  std::optional<std::chrono::seconds> time_limit;  ///< In place of each scenario's own.
+  /// A command that repeats the run, once a scenario and a back end are added.
+  std::vector<std::string> repeat;
+
+  std::function<void(const std::string&)> on_activity = [](const auto&) {};
+  std::function<void(const model::Result&, std::size_t done, std::size_t total)> on_result =
+      [](const auto&...) {};
+};
+
+/// Runs each scenario on each back end, keeping results.json current as it goes.
+/// Throws Error if it cannot start, or util::Interrupted. Either way no process is left.
+model::RunReport run_suite(const backend::Registry& registry, const check::Checker& checker,
+                           const RunOptions& options);
+
+}  // namespace tracevet::suite
