@@ -1,0 +1,122 @@
+// The profiler that Kineto drives: one session for each recording.
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <libkineto.h>
+#include <output_base.h>
+#include <torch/csrc/profiler/standalone/privateuse1_profiler.h>
+
+#include "tracer/activities.hpp"
+#include "tracer/faults.hpp"
+#include "tracer/recording.hpp"
+
+namespace softdev {
+namespace {
+
+using libkineto::ActivityType;
+
+/// Records from its creation, as CUPTI does: work queued in a warm-up may run inside the window.
+class Session final : public libkineto::IActivityProfilerSession {
+ public:
+  explicit Session(Selection selection) : selection_(std::move(selection)) {}
+  ~Session() override { recording_->close(); }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  void start() override { recording_->clear(); }
+  void stop() override { recording_->close(); }
+  void toggleCollectionDynamic(bool enable) override { recording_->set_paused(!enable); }
+
+  void pushCorrelationId(std::uint64_t id) override {
+    recording_->enter(Scope::op, static_cast<int>(id));
+  }
+  void pushUserCorrelationId(std::uint64_t id) override {
+    recording_->enter(Scope::annotation, static_cast<int>(id));
+  }
+  void popCorrelationId() override { recording_->leave(Scope::op); }
+  void popUserCorrelationId() override { recording_->leave(Scope::annotation); }
+
+  void processTrace(libkineto::ActivityLogger& logger) override {
+    processTrace(logger, [](int) { return nullptr; }, 0, std::numeric_limits<std::int64_t>::max());
+  }
+
+  void processTrace(libkineto::ActivityLogger& logger,
+                    libkineto::getLinkedActivityCallback find_on_host, std::int64_t window_start,
+                    std::int64_t window_end) override {
+    Records records = recording_->finish(window_start, window_end);
+    apply_injected_fault(records);
+    for (const Record& record : records) {
+      if (record.is_work()) busy_rows_.insert(record.tid);
+    }
+    log_records(records, selection_, find_on_host, logger);
+  }
+
+  std::unique_ptr<libkineto::DeviceInfo> getDeviceInfo() override {
+    return std::make_unique<libkineto::DeviceInfo>(libkineto::DeviceInfo{
+        .id = 0, .sortIndex = libkineto::kExceedMaxPid, .name = "soft", .label = "GPU 0"});
+  }
+
+  std::vector<libkineto::ResourceInfo> getResourceInfos() override {
+    std::vector<libkineto::ResourceInfo> rows;
+    rows.reserve(busy_rows_.size());
+    for (const int row : busy_rows_) {
+      rows.push_back(
+          {.id = row, .sortIndex = row, .deviceId = 0, .name = "stream " + std::to_string(row)});
+    }
+    return rows;
+  }
+
+  std::string getDeviceProperties() override {
+    return R"({"id": 0, "name": "tracevet software accelerator"})";
+  }
+
+  /// Says so in the trace, lest it be taken for a real defect.
+  std::unordered_map<std::string, std::string> getMetadata() override {
+    return {{"soft_fault", '"' + std::string(injected_fault()) + '"'}};
+  }
+
+  std::vector<std::string> errors() override { return {}; }
+  /// The logger has copied every activity.
+  std::unique_ptr<libkineto::CpuTraceBuffer> getTraceBuffer() override { return nullptr; }
+
+ private:
+  Selection selection_;
+  std::shared_ptr<Recording> recording_ = Recording::open();
+  std::set<int> busy_rows_;
+};
+
+class Profiler final : public libkineto::IActivityProfiler {
+ public:
+  const std::string& name() const override { return name_; }
+  const std::set<ActivityType>& availableActivities() const override { return types_; }
+
+  std::unique_ptr<libkineto::IActivityProfilerSession> configure(
+      const std::set<ActivityType>& types, const libkineto::Config& config) override {
+    // PyTorch asks for runtime calls even when only the CPU is profiled.
+    const bool wants_device = std::ranges::any_of(types_, [&](ActivityType type) {
+      return type != ActivityType::PRIVATEUSE1_RUNTIME && types.contains(type);
+    });
+    if (!wants_device) return nullptr;
+    return std::make_unique<Session>(
+        Selection{.types = types, .counters = requested_counters(config.getCustomConfig())});
+  }
+
+  std::unique_ptr<libkineto::IActivityProfilerSession> configure(
+      std::int64_t /*start_ms*/, std::int64_t /*duration_ms*/, const std::set<ActivityType>& types,
+      const libkineto::Config& config) override {
+    return configure(types, config);
+  }
+
+ private:
+  std::string name_ = "soft";
+  std::set<ActivityType> types_{ActivityType::PRIVATEUSE1_RUNTIME, ActivityType::CONCURRENT_KERNEL,
+                                ActivityType::GPU_MEMCPY, ActivityType::GPU_MEMSET,
+                                ActivityType::GPU_USER_ANNOTATION};
+};
+
+REGISTER_PRIVATEUSE1_PROFILER(Profiler);
+
+}  // namespace
+}  // namespace softdev
