@@ -53,3 +53,17 @@ def test_scenarios_state_their_ranks():
     ranks = {each["name"]: each["ranks"] for each in probe({"backends": []})["scenarios"]}
 
     assert ranks.items() >= {"gemm": 1, "graph-replay": 1, "all-reduce": 2}.items()
+
+
+def test_a_back_ends_module_decides_whether_it_is_available(backends, tmp_path, monkeypatch):
+    (tmp_path / "acme_refusal.py").write_text(
+        "from tracevet.worker.errors import UnsupportedError; raise UnsupportedError('no card')"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    modules = ["acme_refusal", "acme_absent", "json"]
+
+    found = probe({"backends": [{**backends["cpu"], "module": name} for name in modules]})
+
+    refusal, absent, present = (each["reason"] for each in found["backends"])
+    assert (refusal, present) == ("no card", "")
+    assert "needs the module acme_absent" in absent

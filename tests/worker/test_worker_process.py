@@ -63,3 +63,10 @@ def test_metrics_that_pytorch_refuses_are_unsupported(ask, run_request, backends
 
     assert (status, reply["outcome"]) == (0, "unsupported")
     assert "takes no hardware metrics" in reply["reason"]
+
+
+def test_a_back_end_whose_module_is_missing_is_unsupported(ask, run_request, backends):
+    status, reply = ask(run_request("gemm", {**backends["cpu"], "module": "acme_absent"}))
+
+    assert (status, reply["outcome"], reply["traces"]) == (0, "unsupported", [])
+    assert "needs the module acme_absent" in reply["reason"]

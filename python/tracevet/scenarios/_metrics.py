@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
+from torch._C._profiler import _ExperimentalConfig
 
 from tracevet.worker.backend import Backend
 from tracevet.worker.errors import ProfilerError, UnsupportedError
@@ -18,11 +20,10 @@ _REFUSAL = re.compile("unhashable type: 'dict'|Unknown or non-member activity ty
 
 @contextmanager
 def record_metrics(rig: Rig) -> Iterator[Trace]:
-    """Asks for the metrics among the device's activities, as `profiler_metrics` is ignored."""
     backend = rig.device.backend
     _require_counters(backend)
     try:
-        with rig.recorder.record(collect=[*backend.metrics_activities, *backend.metrics]) as trace:
+        with rig.recorder.record(**_request_for_metrics(backend)) as trace:
             yield trace
     except ProfilerError as error:
         if not _REFUSAL.search(str(error)):
@@ -31,6 +32,14 @@ def record_metrics(rig: Rig) -> Iterator[Trace]:
             f"PyTorch {torch.__version__} takes no hardware metrics among the "
             f"{backend.activity} activities"
         ) from error
+
+
+def _request_for_metrics(backend: Backend) -> dict[str, Any]:
+    """As `profiler_metrics` is ignored, asks in a plugin's own words or among the activities."""
+    if backend.metrics_config is None:
+        return {"collect": [*backend.metrics_activities, *backend.metrics]}
+    request = backend.metrics_config.replace("{metrics}", ",".join(backend.metrics))
+    return {"experimental_config": _ExperimentalConfig(custom_profiler_config=request)}
 
 
 def _require_counters(backend: Backend) -> None:

@@ -1,8 +1,11 @@
 """All that the worker knows about a vendor: the [torch] table of a back end's profile."""
 
+import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
+
+from tracevet.worker.errors import UnsupportedError
 
 
 @dataclass(frozen=True)
@@ -10,12 +13,14 @@ class Backend:
     name: str
     device: str  # The torch.device type, which also names the module: torch.cuda, torch.xpu.
     activity: str  # A member of ProfilerActivity.
+    module: str | None = None  # To import before the device is used, as it adds it to PyTorch.
     version: str | None = None  # The attribute of torch.version that a build with it sets.
     collectives: str | None = None  # A back end of torch.distributed.
     graph: str | None = None  # The graph class in the device's module.
     compiler: str | None = None  # What Inductor generates: "triton" or "c++".
     metrics: Sequence[str] = ()  # Hardware metrics that are above zero for a matrix product.
     metrics_activities: Sequence[str] = ()  # The activity types to trace beside them.
+    metrics_config: str | None = None  # Or a custom_profiler_config that asks for `{metrics}`.
     metrics_gates: Sequence[str] = ()  # Files of which one must hold 0 for counters to be read.
 
     @classmethod
@@ -23,3 +28,15 @@ class Backend:
         """Takes the keys above, and leaves those that are meant for the binary."""
         known = {field.name for field in fields(cls)}
         return cls(**{key: value for key, value in table.items() if key in known})
+
+    def import_module(self) -> None:
+        """The module may itself raise UnsupportedError, to say why there is no device."""
+        if self.module is None:
+            return
+        try:
+            importlib.import_module(self.module)
+        except ModuleNotFoundError as error:
+            raise UnsupportedError(
+                f"the {self.name} back end needs the module {error.name or self.module}, "
+                "which this Python does not find"
+            ) from error

@@ -50,6 +50,7 @@ def _describe_backend(backend: Backend) -> dict[str, Any]:
 
 
 def _traceable_device(backend: Backend) -> Device:
+    backend.import_module()
     pytorch = f"PyTorch {torch.__version__}"
     built = backend.version is None or getattr(torch.version, backend.version, None)
     if not built or not hasattr(torch, backend.device):

@@ -8,14 +8,16 @@ from typing import Any
 from tracevet.worker.backend import Backend
 from tracevet.worker.device import Device
 from tracevet.worker.errors import ProfilerError, UnsupportedError, one_line
-from tracevet.worker.recorder import Recorder
+from tracevet.worker.recorder import Recorder, Trace
 from tracevet.worker.scenario import Rig, load_scenario
 
 
 def run(request: Mapping[str, Any]) -> dict[str, Any]:
-    rig = _build_rig(request)
     outcome, reason, stack = "done", "", ""
+    recorded: list[Trace] = []
     try:
+        rig = _build_rig(request)
+        recorded = rig.recorder.traces
         _run_scenario(request["scenario"], rig)
     except UnsupportedError as error:
         outcome, reason = "unsupported", str(error)
@@ -24,13 +26,15 @@ def run(request: Mapping[str, Any]) -> dict[str, Any]:
     except (Exception, SystemExit) as error:
         outcome, reason, stack = "broken", one_line(error), traceback.format_exc()
 
-    traces = [{"file": trace.file, "expect": trace.expectations} for trace in rig.recorder.traces]
+    traces = [{"file": trace.file, "expect": trace.expectations} for trace in recorded]
     return {"outcome": outcome, "reason": reason, "traceback": stack, "traces": traces}
 
 
 def _build_rig(request: Mapping[str, Any]) -> Rig:
     rank, world_size = request["rank"], request["world_size"]
-    device = Device(Backend.from_table(request["backend"]), index=rank)
+    backend = Backend.from_table(request["backend"])
+    backend.import_module()
+    device = Device(backend, index=rank)
     recorder = Recorder(device, Path(request["folder"]), f"-rank{rank}" if world_size > 1 else "")
     return Rig(device, recorder, rank, world_size, Path(request["scratch"]))
 
