@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <ATen/EmptyTensor.h>
+#include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/record_function.h>
 
 #include "runtime/api.hpp"

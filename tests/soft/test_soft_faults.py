@@ -16,7 +16,6 @@ BREACHES = {
     "lost-kernels": "launch-has-work",
     "lost-replays": "launch-has-work",
     "lost-launches": "work-has-launch",
-    "lost-copies": "launch-has-work",
     "buffer-overflow": "launch-has-work",
     "duplicate-kernels": "correlation-unique",
     "device-clock-early": "launch-before-work",
@@ -32,6 +31,7 @@ BREACHES = {
 }
 # Faults that only a known answer shows: what to count in a second recording, and how many remain.
 MISCOUNTS = {
+    "lost-copies": (lambda trace: trace.of("gpu_memcpy"), 0),
     "lost-annotations": (lambda trace: trace.of("gpu_user_annotation"), 0),
     "no-device-events": (lambda trace: trace.kernels, 0),
     "zero-durations": (lambda trace: [each for each in trace.kernels if each["dur"] > 0], 0),
