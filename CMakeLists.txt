@@ -31,7 +31,7 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 include(cmake/embed.cmake)
-file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py)
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py softdev/*pp)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources})
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)

@@ -39,8 +39,8 @@ void parse_calls(const config::Table& table, Profile& profile) {
 }
 
 WorkTraits parse_work(const config::Table& table, const WorkTraits& common) {
-  table.allow_only(
-      {"kernel_args", "launched_kernel_args", "copy_args", "awaited_copies", "collective_kernels"});
+  table.allow_only({"kernel_args", "launched_kernel_args", "copy_args", "awaited_copies",
+                    "collective_kernels", "dependent_launch_since"});
   const auto list = [&](std::string_view key, const std::vector<std::string>& otherwise) {
     return table.has(key) ? table.strings(key) : otherwise;
   };
@@ -48,7 +48,8 @@ WorkTraits parse_work(const config::Table& table, const WorkTraits& common) {
           .launched_kernel_args = list("launched_kernel_args", common.launched_kernel_args),
           .copy_args = list("copy_args", common.copy_args),
           .awaited_copies = list("awaited_copies", common.awaited_copies),
-          .collective_kernels = list("collective_kernels", common.collective_kernels)};
+          .collective_kernels = list("collective_kernels", common.collective_kernels),
+          .dependent_launch_since = table.integer("dependent_launch_since").value_or(0)};
 }
 
 std::map<std::string, std::string> parse_strings(const config::Table& table) {
@@ -70,13 +71,14 @@ Quirks parse_quirks(const config::Table& table) {
 
 TorchSettings parse_torch(const config::Table& table) {
   table.allow_only({"device", "activity", "version", "collectives", "graph", "compiler", "metrics",
-                    "metrics_activities", "metrics_gates", "module", "environment"});
+                    "metrics_activities", "metrics_gates", "metrics_config", "module",
+                    "environment"});
   for (const char* key : {"device", "activity"}) {
     if (!table.has(key)) table.fail(key, fmt::format("the torch table needs '{}'", key));
   }
   TorchSettings settings;
-  for (const char* key :
-       {"device", "activity", "version", "collectives", "graph", "compiler", "module"}) {
+  for (const char* key : {"device", "activity", "version", "collectives", "graph", "compiler",
+                          "metrics_config", "module"}) {
     if (const auto value = table.string(key)) settings.values[key] = *value;
   }
   for (const char* key : {"metrics", "metrics_activities", "metrics_gates"}) {

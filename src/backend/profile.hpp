@@ -43,6 +43,7 @@ struct WorkTraits {
   std::vector<std::string> copy_args;
   util::Globs awaited_copies;      ///< Names of the copies that a blocking call must wait for.
   util::Globs collective_kernels;  ///< Names of the kernels of PyTorch's own collectives.
+  std::int64_t dependent_launch_since = 0;  ///< The first `computeMajor` that can do it.
 };
 
 /// How to drive the back end in PyTorch. The worker gives these settings their meaning.

@@ -21,6 +21,8 @@ std::string default_python() {
 }
 
 void show_result(const model::Result& result, std::size_t done, std::size_t total) {
+  // A terminal has the status line, and gets the whole table at the end.
+  if (util::is_terminal(util::Stream::err) && !is_failure(result.status)) return;
   util::show_status("");
   const std::string line = report::result_line(result, util::Palette::of(util::Stream::err));
   util::print(util::Stream::err,

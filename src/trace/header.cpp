@@ -52,6 +52,7 @@ std::vector<JsonType> Header::types_of(std::string_view path) {
       {"deviceProperties", {array}},
       {"deviceProperties[]", {object}},
       {"deviceProperties[].id", {JsonType::integer}},
+      {"deviceProperties[].computeMajor", {JsonType::integer}},
       {"deviceProperties[].name", {string}},
       {"distributedInfo", {object}},
       {"distributedInfo.backend", {string}},

@@ -79,7 +79,7 @@ model::RepairReport repair(std::unique_ptr<Source> file, const Limits& limits,
                            const std::function<void(std::string_view)>& write) {
   Input input(std::move(file));
   Writer writer;
-  Scanner scanner(writer, limits);
+  Scanner scanner(writer, limits, Scanner::Paths::restored);
   std::vector<char> block(256 << 10);
   while (const std::size_t count = input.read(block)) {
     scanner.feed({block.data(), count});

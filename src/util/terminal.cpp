@@ -22,11 +22,11 @@ std::string_view variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+}  // namespace
+
 bool is_terminal(Stream stream) {
   return isatty(fileno(file_of(stream))) != 0 && variable("TERM") != "dumb";
 }
-
-}  // namespace
 
 Palette Palette::of(Stream stream) {
   Palette palette;

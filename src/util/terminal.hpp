@@ -9,6 +9,8 @@ namespace tracevet::util {
 enum class Stream : std::uint8_t { out, err };
 enum class Colour : std::uint8_t { red, yellow, green, blue, bold, dim };
 
+bool is_terminal(Stream stream);
+
 /// Colours text, or leaves it alone.
 class Palette {
  public:

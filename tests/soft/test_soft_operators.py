@@ -77,8 +77,8 @@ def test_results_and_gradients_are_the_cpus(case):
 
 def test_elementwise_operators_run_on_the_device_in_every_form():
     host = torch.rand(3, 4) + 0.5
-    cases = {name: () for name in ("neg", "sin", "cos", "exp", "log", "sqrt", "tanh", "sigmoid")}
-    cases |= {name: (host,) for name in ("add", "sub", "mul", "div")}
+    cases = dict.fromkeys(("neg", "sin", "cos", "exp", "log", "sqrt", "tanh", "sigmoid"), ())
+    cases |= dict.fromkeys(("add", "sub", "mul", "div"), (host,))
     cases |= {"pow": (3,), "clamp_min": (1,), "lerp": (host * 2, 0.5)}
     cases |= {"addcmul": (host, host), "addcdiv": (host, host)}
 

@@ -6,8 +6,8 @@ namespace tracevet::check::rules {
 namespace {
 
 constexpr std::string_view explanation = R"(
-A name is garbled if it holds invalid UTF-8, U+FFFD or a control character other than a tab or a
-line break. That usually means that the profiler read it after it was freed.
+A name is garbled if it holds invalid UTF-8, U+FFFD or a control character that JSON has no
+short escape for. That usually means that the profiler read it after it was freed.
 
 Two placeholders warn: `unknown`, which Kineto writes for any name with an unprintable byte, and
 `INVALID`, for a runtime call that it has no name for.
@@ -16,10 +16,12 @@ Two placeholders warn: `unknown`, which Kineto writes for any name with an unpri
 enum class Health : std::uint8_t { intact, garbled, placeholder };
 
 Health health_of(const trace::Label& label) {
-  // Source text in a frame's name, and a user's own label, can hold tabs and line breaks.
-  const auto is_control = [](char byte) {
-    return ((byte >= 0 && byte < ' ') || byte == '\x7f') && byte != '\t' && byte != '\n' &&
-           byte != '\r';
+  // Source text and users' labels hold tabs and line breaks. A Windows path that was not escaped
+  // gives the rest, as in torch\nn\functional.py.
+  const auto is_control = [](unsigned char byte) {
+    constexpr std::string_view ordinary = "\t\n\r\f\b";
+    return (byte < ' ' || byte == 0x7F) &&
+           ordinary.find(static_cast<char>(byte)) == std::string_view::npos;
   };
   const bool had_bad_bytes = label.name.find("\xef\xbf\xbd") != std::string_view::npos;
   if (util::trim(label.name).empty() || had_bad_bytes ||

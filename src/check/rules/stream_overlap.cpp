@@ -9,9 +9,17 @@ a kernel while the last one drains. Where the call that launched it can ask for 
 programmatic dependent launch, it is a note.
 )";
 
+bool may_have_dependent_launch(const Trace& trace) {
+  const auto majors = trace.header().texts("deviceProperties[].computeMajor");
+  return majors.empty() || std::ranges::any_of(majors, [&](std::string_view major) {
+           return util::parse_integer(major) >= trace.profile().work.dependent_launch_since;
+         });
+}
+
 void check(const Trace& trace, Audit& audit) {
+  const bool is_able = may_have_dependent_launch(trace);
   const auto may_start_early = [&](Event work) {
-    return work.kind() == Kind::kernel && work.parent() &&
+    return is_able && work.kind() == Kind::kernel && work.parent() &&
            util::any_matches(trace.profile().dependent_launches, work.parent().name());
   };
   const Nanoseconds slack = trace.resolution() + audit.tolerance();

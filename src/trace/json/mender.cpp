@@ -93,7 +93,9 @@ bool Mender::string(Position position) {
 void Mender::escape_content(std::size_t stop) {
   const std::string_view text = lookout_.text().substr(0, stop);
   // One bad escape shows that the writer escaped nothing: in "C:\new\dir", \n is no newline.
-  const bool backslashes_are_text = !has_only_valid_escapes(text.substr(at_));
+  const std::string_view content = text.substr(at_);
+  const bool backslashes_are_text =
+      !has_only_valid_escapes(content) || (distrusts_paths_ && is_raw_frame_path(content));
   while (at_ < stop) {
     const auto byte = static_cast<unsigned char>(text[at_]);
     if (byte == '\\' && backslashes_are_text) {

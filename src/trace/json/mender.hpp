@@ -20,6 +20,10 @@ class Mender {
 
   explicit Mender(Lookout& lookout) : lookout_(lookout) {}
 
+  /// From now on, takes the backslashes in a path to a Python file as text, even where they happen
+  /// to be valid escapes.
+  void distrust_paths() { distrusts_paths_ = true; }
+
   /// Returns false if the value at `from` is beyond mending, or the text ends within it.
   /// Throws LimitPassed if it is nested too deeply.
   bool mend(std::size_t from, Position position);
@@ -42,6 +46,7 @@ class Mender {
   void replace(std::size_t length, std::string_view text, Defect defect);
 
   Lookout& lookout_;
+  bool distrusts_paths_ = false;
   std::size_t at_ = 0;
   std::size_t copied_ = 0;  ///< `mended_` holds the value up to here.
   std::string mended_;

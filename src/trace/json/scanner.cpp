@@ -112,6 +112,8 @@ class Scanner::Pass {
   }
 
   bool event() {
+    if (s_.paths_ == Paths::restored && s_.outline_.defects[Defect::raw_backslash].items > 0)
+      value_.distrust_paths();
     if (!value_.mend(at_, Position::element)) return drop(value_.stop());
     if (must_wait(value_.stop())) return false;
     const bool is_junk = !value_.json().starts_with('{') && !value_.spots().empty();

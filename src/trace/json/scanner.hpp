@@ -49,7 +49,11 @@ struct Outline {
 /// How the text is divided between calls never changes the result.
 class Scanner {
  public:
-  Scanner(ScanListener& listener, const Limits& limits) : listener_(listener), limits_(limits) {}
+  /// Whether valid JSON may be changed, once the file has shown that its writer escaped nothing.
+  enum class Paths : std::uint8_t { as_written, restored };
+
+  Scanner(ScanListener& listener, const Limits& limits, Paths paths = Paths::as_written)
+      : listener_(listener), limits_(limits), paths_(paths) {}
 
   /// Throws NotATrace or LimitPassed.
   void feed(std::string_view text);
@@ -71,6 +75,7 @@ class Scanner {
 
   ScanListener& listener_;
   Limits limits_;
+  Paths paths_;
   Outline outline_;
   Part part_ = Part::start;
   bool needs_comma_ = false;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "trace/json/syntax.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 #include "util/utf8.hpp"
 
@@ -50,6 +51,12 @@ bool has_only_valid_escapes(std::string_view content) {
     at = content.find('\\', at + size);
   }
   return true;
+}
+
+bool is_raw_frame_path(std::string_view content) {
+  static const util::Regex path(R"(^[\w.:-]+(\\[\w.-]+)+\.py\(\d+\)[^\\]*$)");
+  return content.find('\\') != std::string_view::npos &&
+         content.find("\\u") == std::string_view::npos && path.is_found_in(content);
 }
 
 std::string escape_control(unsigned char byte) {

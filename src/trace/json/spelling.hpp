@@ -17,6 +17,8 @@ struct Escape {
 /// `text` starts with a backslash.
 Escape read_escape(std::string_view text);
 bool has_only_valid_escapes(std::string_view content);
+/// Such as `torch\nn\functional.py(12): relu`.
+bool is_raw_frame_path(std::string_view content);
 std::string escape_control(unsigned char byte);
 
 struct Respelling {
