@@ -45,7 +45,7 @@ def test_a_killed_build_leaves_no_library_and_the_next_tidies_up(tmp_path):
     folder = build.built_library().parent
 
     assert (tmp_path / "runs").read_text() == "run\nrun\n"
-    assert sorted(os.listdir(folder)) == ["build.log", "libsoftdev.so", "lock"]
+    assert sorted(path.name for path in folder.iterdir()) == ["build.log", "libsoftdev.so", "lock"]
 
 
 def test_the_key_follows_the_sources_compiler_and_pytorch_but_not_the_sources_place(tmp_path):

@@ -84,7 +84,7 @@ def _find_compiler() -> list[str]:
 def _cache_root() -> Path:
     if chosen := os.environ.get("TRACEVET_CACHE"):
         return Path(chosen).absolute()
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    caches = os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()
     return Path(caches, "tracevet").absolute()
 
 
