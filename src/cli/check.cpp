@@ -19,6 +19,7 @@ std::vector<std::string> rule_globs(const std::vector<std::string>& words) {
 class Check final : public Command {
  public:
   std::string_view summary() const override { return "Check every event of traces"; }
+  std::optional<model::Document> shows() const override { return model::CheckReport(); }
 
   void declare(Arguments& arguments) override {
     arguments.texts("traces", "TRACE|DIR|-", batch_.paths, "Plain, gzip or zstd",

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/outputs.hpp"
 #include "config/table.hpp"
 #include "model/document.hpp"
 
@@ -47,10 +49,11 @@ struct Context {
   std::string program;      ///< As it was called.
   std::string config_file;  ///< Empty unless the user named one.
   config::Table config;
-  std::string format;
+  std::string format;  ///< Of standard output.
+  Outputs outputs;
 
-  /// Renders to standard output.
-  void show(const model::Document& document) const;
+  /// Renders to standard output, and to each file that `--format NAME=FILE` names.
+  void show(const model::Document& document) const { outputs.write(document); }
 };
 
 class Command {
@@ -62,6 +65,9 @@ class Command {
 
   virtual std::string_view summary() const = 0;
   virtual void declare(Arguments& arguments) = 0;
+  /// An empty document of the kind that `run` shows, so that a format that does not fit it is
+  /// refused before any work. With none, only text and JSON are accepted.
+  virtual std::optional<model::Document> shows() const { return std::nullopt; }
   /// Throws Error if it cannot do the job.
   virtual Outcome run(const Context& context) = 0;
 };

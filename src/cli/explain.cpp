@@ -7,6 +7,7 @@ namespace {
 class Explain final : public Command {
  public:
   std::string_view summary() const override { return "Say what a rule checks, and why"; }
+  std::optional<model::Document> shows() const override { return model::Topic(); }
 
   void declare(Arguments& arguments) override {
     arguments.text("rule", "RULE", rule_, "A rule's id, or 'expectation'",

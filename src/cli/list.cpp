@@ -41,6 +41,7 @@ constexpr std::array subjects{
 class List final : public Command {
  public:
   std::string_view summary() const override { return "List scenarios, rules, back ends or faults"; }
+  std::optional<model::Document> shows() const override { return model::Catalogue(); }
 
   void declare(Arguments& arguments) override {
     arguments.text("what", "WHAT", subject_, "scenarios, rules, backends or faults",

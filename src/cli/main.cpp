@@ -4,9 +4,9 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
-#include "report/format.hpp"
 #include "util/process.hpp"
 #include "util/suggest.hpp"
+#include "util/terminal.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::cli {
@@ -28,7 +28,7 @@ void Arguments::texts(const std::string& name, const std::string& value,
                       std::vector<std::string>& target, const std::string& help, Need need) {
   // Through a callback, since CLI11 would read a word in square brackets as a list.
   const auto keep = [&target](const CLI::results_t& words) {
-    target = words;
+    target.insert(target.end(), words.begin(), words.end());
     return true;
   };
   CLI::Option* option =
@@ -63,13 +63,13 @@ std::vector<NamedCommand> all_commands() {
   return commands;
 }
 
-void declare_common(CLI::App& app, Context& context) {
-  std::vector<std::string> formats;
-  for (const report::Format& format : report::formats) formats.emplace_back(format.name);
+/// They are accepted before the command's name and after it.
+void declare_common(CLI::App& app, Context& context, std::vector<std::string>& formats,
+                    const std::string& choices) {
   Arguments arguments(app);
   arguments.text("--config", "FILE", context.config_file,
                  "Settings; by default ./tracevet.toml, if it exists");
-  arguments.text("--format", "NAME", context.format, "One of " + util::join(formats, ", "));
+  arguments.texts("--format", "NAME[=FILE]", formats, choices + "; repeat it to write several");
 }
 
 config::Table load_config(const std::string& named) {
@@ -81,20 +81,21 @@ config::Table load_config(const std::string& named) {
 }
 
 Outcome dispatch(int count, char** words) {
-  Context context{.program = words[0], .format = "text"};
+  Context context{.program = words[0]};
+  std::vector<std::string> formats;
   CLI::App app("Proves that the PyTorch profiler tells the truth on every back end.", "tracevet");
   app.set_version_flag("--version", "tracevet " TRACEVET_VERSION);
   app.footer(
       "Exit status: 0 all as expected, 1 the profiler or trace is wrong, 2 tracevet could not do "
       "the job.");
   app.require_subcommand(1);
-  declare_common(app, context);
+  declare_common(app, context, formats, Outputs::choices(model::RunReport()));
   const std::vector<NamedCommand> commands = all_commands();
   for (const auto& [name, command] : commands) {
     CLI::App& own = *app.add_subcommand(name, std::string(command->summary()));
     Arguments arguments(own);
     command->declare(arguments);
-    declare_common(own, context);
+    declare_common(own, context, formats, Outputs::choices(command->shows()));
   }
 
   if (count > 1 && words[1][0] != '-')
@@ -110,11 +111,16 @@ Outcome dispatch(int count, char** words) {
     throw util::Error("{}; see `tracevet {}--help`", util::printable(error.what()), name);
   }
 
-  util::find_named(report::formats, &report::Format::name, "format", context.format);
+  const CLI::App& chosen = *app.get_subcommands().front();
+  const auto& [name, command] =
+      util::find_named(commands, &NamedCommand::name, "command", chosen.get_name());
+  context.outputs = Outputs(formats, name, command->shows());
+  context.format = context.outputs.printed();
+  for (const CLI::Option* option : chosen.get_options()) {
+    for (const std::string& word : option->results()) context.outputs.protect(word);
+  }
   context.config = load_config(context.config_file);
-  return util::find_named(commands, &NamedCommand::name, "command",
-                          app.get_subcommands().front()->get_name())
-      .command->run(context);
+  return command->run(context);
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ class Run final : public Command {
   std::string_view summary() const override {
     return "Run workloads with known answers, and check their traces";
   }
+  std::optional<model::Document> shows() const override { return model::RunReport(); }
 
   void declare(Arguments& arguments) override {
     arguments.texts("scenarios", "SCENARIO", options_.scenarios, "Names or globs; all by default");

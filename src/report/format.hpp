@@ -3,8 +3,10 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "model/document.hpp"
+#include "report/markdown.hpp"
 #include "report/text.hpp"
 #include "util/terminal.hpp"
 
@@ -12,12 +14,36 @@ namespace tracevet::report {
 
 struct Format {
   std::string_view name;
+  /// Whether it makes sense for this kind of document, whatever its content.
+  bool (*fits)(const model::Document&) = [](const model::Document&) { return true; };
+  /// The document must fit.
   std::string (*render)(const model::Document&, const util::Palette&);
 };
 
+/// The format that fits the kinds of document for which `Renderer::render` has an overload.
+template <typename Renderer>
+constexpr Format format_of(std::string_view name) {
+  constexpr auto fits = [](const model::Document& document) {
+    return std::visit([](const auto& content) { return requires { Renderer::render(content); }; },
+                      document);
+  };
+  constexpr auto render = [](const model::Document& document, const util::Palette&) {
+    return std::visit(
+        [](const auto& content) -> std::string {
+          if constexpr (requires { Renderer::render(content); }) return Renderer::render(content);
+          return {};
+        },
+        document);
+  };
+  return {name, fits, render};
+}
+
+/// Every document has text and JSON.
 inline constexpr std::array formats{
-    Format{"text", render_text},
-    Format{"json", [](const auto& document, const auto&) { return model::to_json_text(document); }},
+    Format{.name = "text", .render = render_text},
+    Format{.name = "json",
+           .render = [](const auto& document, const auto&) { return to_json_text(document); }},
+    format_of<Markdown>("markdown"),
 };
 
 }  // namespace tracevet::report

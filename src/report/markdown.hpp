@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "model/document.hpp"
+
+namespace tracevet::report {
+
+/// GitHub's dialect, for a step summary, a comment or a page of the manual.
+struct Markdown {
+  static std::string render(const model::Catalogue& catalogue);
+  static std::string render(const model::Topic& topic);
+};
+
+}  // namespace tracevet::report
