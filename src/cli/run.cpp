@@ -22,7 +22,7 @@ std::string default_python() {
 
 void show_result(const model::Result& result, std::size_t done, std::size_t total) {
   // A terminal has the status line, and gets the whole table at the end.
-  if (util::is_terminal(util::Stream::err) && !is_failure(result.status)) return;
+  if (util::is_terminal(util::Stream::err) && !result.fails()) return;
   util::show_status("");
   const std::string line = report::result_line(result, util::Palette::of(util::Stream::err));
   util::print(util::Stream::err,
@@ -43,6 +43,8 @@ class Run final : public Command {
                    "The Python whose PyTorch is tested; tracevet's own by default");
     arguments.text("--out", "DIR", options_.out,
                    fmt::format("Takes traces, logs and results; {} by default", default_out));
+    arguments.text("--inject", "FAULT", options_.fault,
+                   "Make the tracer misbehave; see `tracevet list faults`");
     arguments.count("--timeout", "SECONDS", timeout_, "In place of each scenario's own limit");
     arguments.flag("--strict", strict_, "Fail on warnings too");
   }
@@ -61,9 +63,7 @@ class Run final : public Command {
     const model::RunReport report =
         suite::run_suite(registry, check::Checker(registry, settings), options_);
     context.show(report);
-    const bool failed =
-        std::ranges::any_of(report.results, model::is_failure, &model::Result::status);
-    return failed ? Outcome::wrong : Outcome::as_expected;
+    return report.fails() ? Outcome::wrong : Outcome::as_expected;
   }
 
  private:
@@ -74,6 +74,7 @@ class Run final : public Command {
     };
     add("--config", context.config_file);
     add("--python", python_);
+    add("--inject", options_.fault);
     add("--timeout", timeout_ > 0 ? std::to_string(timeout_) : "");
     if (strict_) words.emplace_back("--strict");
     return words;

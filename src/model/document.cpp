@@ -78,17 +78,43 @@ Json json_of(const RepairReport& report) {
 
 Json json_of(const BackendFacts& backend) {
   return {{"name", backend.name},
+          {"built", backend.built},
           {"available", backend.available},
           {"reason", backend.reason},
           {"devices", backend.devices},
-          {"device_name", backend.device_name}};
+          {"device_name", backend.device_name},
+          {"architecture", backend.architecture},
+          {"warp_size", backend.warp_size},
+          {"runtime_version", backend.runtime_version},
+          {"collectives", backend.collectives}};
 }
 
 Json json_of(const Facts& facts) {
   return {{"python", facts.python},
           {"python_version", facts.python_version},
           {"torch_version", facts.torch_version},
+          {"torch_commit", facts.torch_commit},
+          {"triton_version", facts.triton_version},
           {"backends", json_of(facts.backends)}};
+}
+
+Json json_of(const Notice& notice) {
+  return {{"severity", name_of(notice.severity)}, {"message", notice.message}};
+}
+
+Json json_of(const DoctorReport& report) {
+  return {{"facts", json_of(report.facts)}, {"notices", json_of(report.notices)}};
+}
+
+Json json_of(const Excuse& excuse) {
+  return {{"reason", excuse.reason},
+          {"link", excuse.link},
+          {"expires", excuse.expires},
+          {"shipped", excuse.shipped}};
+}
+
+Json json_of(const PlannedCase& planned) {
+  return {{"backend", planned.backend}, {"scenario", planned.scenario}, {"shard", planned.shard}};
 }
 
 Json json_of(const Result& result) {
@@ -96,6 +122,7 @@ Json json_of(const Result& result) {
           {"scenario", result.scenario},
           {"status", name_of(result.status)},
           {"reason", result.reason},
+          {"known", result.known ? json_of(*result.known) : Json()},
           {"detail", result.detail},
           {"folder", result.folder},
           {"repeat", result.repeat},
@@ -108,6 +135,10 @@ Json json_of(const RunReport& report) {
   return {{"facts", json_of(report.facts)},
           {"folder", report.folder},
           {"complete", report.complete},
+          {"fault", report.fault},
+          {"shard", {{"index", report.shard.index}, {"count", report.shard.count}}},
+          {"planned", json_of(report.planned)},
+          {"notices", json_of(report.notices)},
           {"results", json_of(report.results)}};
 }
 

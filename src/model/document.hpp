@@ -12,7 +12,8 @@
 namespace tracevet::model {
 
 /// Whatever a command has to say.
-using Document = std::variant<CheckReport, KernelReport, RepairReport, RunReport, Catalogue, Topic>;
+using Document = std::variant<CheckReport, KernelReport, RepairReport, RunReport, DoctorReport,
+                              Catalogue, Topic>;
 
 /// The documented, stable JSON form. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json_text(const Document& document);

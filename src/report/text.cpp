@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "report/doctor_text.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::report {
@@ -99,6 +100,8 @@ class TextWriter {
     line("PyTorch {}: {}; traces and logs are in {}", printable(report.facts.torch_version),
          util::join(parts, ", "), printable(report.folder));
   }
+
+  void write(const model::DoctorReport& report) { text_ += doctor_text(report, paint_); }
 
   void write(const model::Catalogue& catalogue) {
     std::size_t width = 0;

@@ -7,6 +7,7 @@
 #include "suite/scenarios.hpp"
 #include "suite/verdict.hpp"
 #include "util/shell.hpp"
+#include "util/suggest.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -31,14 +32,34 @@ Profiles candidates(const backend::Registry& registry, const std::vector<std::st
   return profiles;
 }
 
+/// A fault narrows the choice to the back ends that have it.
+std::vector<std::string> named_backends(const backend::Registry& registry,
+                                        const RunOptions& options) {
+  if (options.fault.empty()) return options.backends;
+  std::vector<std::string> owners;
+  std::vector<std::string_view> faults;
+  for (const backend::Profile& profile : registry.profiles()) {
+    if (profile.faults.contains(options.fault)) owners.push_back(profile.name);
+    for (const auto& fault : profile.faults) faults.emplace_back(fault.first);
+  }
+  if (owners.empty()) throw util::Error("{}", util::unknown_name("fault", options.fault, faults));
+  for (const std::string& name : options.backends) {
+    if (!registry.named(name).faults.contains(options.fault)) {
+      throw util::Error("the {} back end has no fault {}; use --backend {}", name,
+                        util::quote(options.fault), owners.front());
+    }
+  }
+  return options.backends.empty() ? owners : options.backends;
+}
+
 /// A back end that the user named must be there.
 Profiles available(const backend::Registry& registry, const model::Facts& facts,
-                   const RunOptions& options) {
+                   const std::vector<std::string>& named) {
   Profiles profiles;
   for (const model::BackendFacts& backend : facts.backends) {
     if (backend.available) {
       profiles.push_back(&registry.named(backend.name));
-    } else if (!options.backends.empty()) {
+    } else if (!named.empty()) {
       throw util::Error("the {} back end is not available: {}", backend.name,
                         util::printable(backend.reason));
     }
@@ -85,17 +106,21 @@ std::string repeat_command(const Case& what, const RunOptions& options) {
 model::RunReport run_suite(const backend::Registry& registry, const check::Checker& checker,
                            const RunOptions& options) {
   const std::vector<std::string> scenarios = select_scenarios(options.scenarios);
-  const Profiles wanted = candidates(registry, options.backends);
+  const std::vector<std::string> named = named_backends(registry, options);
+  const Profiles wanted = candidates(registry, named);
 
   const util::Supervisor supervisor;
-  Workshop workshop(options.python);
+  Environment environment = options.environment;
+  environment["TRACEVET_FAULT"] = options.fault;
+  Workshop workshop(options.python, environment);
   options.on_activity("probing " + options.python);
   const Probed probed = probe(workshop, supervisor, wanted);
-  const Profiles profiles = available(registry, probed.facts, options);
+  const Profiles profiles = available(registry, probed.facts, named);
   const OutFolder out(options.out);
   const std::vector<Case> cases = plan(profiles, scenarios, probed, out, options);
 
-  model::RunReport report{.facts = probed.facts, .folder = options.out};
+  model::RunReport report{.facts = probed.facts, .folder = options.out, .fault = options.fault};
+  for (const Case& what : cases) report.planned.push_back({what.profile->name, what.scenario});
   out.save(report);
   for (const Case& what : cases) {
     options.on_activity(fmt::format("[{}/{}] {} on {}", report.results.size() + 1, cases.size(),

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ namespace tracevet::suite {
 struct RunOptions {
   std::vector<std::string> scenarios;  ///< Globs. Empty selects all.
   std::vector<std::string> backends;   ///< Empty selects those that are there.
+  std::string fault;                   ///< To inject. It selects the back ends that have it.
+  std::map<std::string, std::string> environment;  ///< Reaches the probe and every worker.
   std::string python;
   std::string out;
   std::optional<std::chrono::seconds> time_limit;  ///< In place of each scenario's own.

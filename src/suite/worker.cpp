@@ -47,7 +47,8 @@ std::string Worker::log_tail() const {
   return util::join(std::span(lines).last(std::min(lines.size(), most_lines)), "\n");
 }
 
-Workshop::Workshop(std::string python) : python_(std::move(python)) {
+Workshop::Workshop(std::string python, Environment environment)
+    : python_(std::move(python)), environment_(std::move(environment)) {
   constexpr std::string_view package_root = "python/";
   for (auto [path, content] : util::embedded_files()) {
     if (path.starts_with("backends/")) continue;
@@ -60,12 +61,13 @@ Workshop::Workshop(std::string python) : python_(std::move(python)) {
 
 fs::path Workshop::scratch_path() { return folder_.path() / std::to_string(++paths_given_); }
 
-std::unique_ptr<Worker> Workshop::start(Json request, const Environment& environment,
+std::unique_ptr<Worker> Workshop::start(Json request, Environment environment,
                                         const fs::path& log) {
   const fs::path request_file = scratch_path();
   const fs::path reply_file = scratch_path();
   request["reply"] = reply_file;
   put(request_file, request.dump(-1, ' ', false, Json::error_handler_t::replace));
+  environment.insert(environment_.begin(), environment_.end());
   const util::Command command{.arguments = {python_, folder_.path() / "worker", request_file},
                               .environment = environment,
                               .log = log};

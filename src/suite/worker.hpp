@@ -39,18 +39,20 @@ class Worker {
 /// Python needs nothing but torch.
 class Workshop {
  public:
-  explicit Workshop(std::string python);
+  /// `environment` is for all of its workers.
+  Workshop(std::string python, Environment environment);
 
   const std::string& python() const { return python_; }
   /// A path that is new, and that goes when this does.
   std::filesystem::path scratch_path();
 
   /// Throws Error if the Python cannot be started.
-  std::unique_ptr<Worker> start(Json request, const Environment& environment,
+  std::unique_ptr<Worker> start(Json request, Environment environment,
                                 const std::filesystem::path& log);
 
  private:
   std::string python_;
+  Environment environment_;
   util::TemporaryFolder folder_;
   std::size_t paths_given_ = 0;
 };
