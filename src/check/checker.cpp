@@ -69,9 +69,21 @@ void Checker::record(const Rule& rule, Audit& audit, model::TraceReport& report)
 Checked Checker::check(std::unique_ptr<trace::Source> file, const std::string& path,
                        std::span<const Expectation> expectations,
                        trace::ReadOptions options) const {
-  options.wanted_args = wanted_args(expectations);
+  const unsigned threads = options.threads;
+  return check(*read(std::move(file), expectations, std::move(options)), path, expectations,
+               threads);
+}
+
+std::unique_ptr<Trace> Checker::read(std::unique_ptr<trace::Source> file,
+                                     std::span<const Expectation> expectations,
+                                     trace::ReadOptions options) const {
+  std::ranges::move(wanted_args(expectations), std::back_inserter(options.wanted_args));
   options.limits = settings_.limits;
-  const Trace trace(std::move(file), registry_, options);
+  return std::make_unique<Trace>(std::move(file), registry_, options);
+}
+
+Checked Checker::check(const Trace& trace, const std::string& path,
+                       std::span<const Expectation> expectations, unsigned threads) const {
   Checked checked{
       .report = {.path = path, .backend = trace.profile().name, .events = trace.size()}};
 
@@ -80,7 +92,7 @@ Checked Checker::check(std::unique_ptr<trace::Source> file, const std::string& p
     audits.push_back(audit_for(*rule));
     checked.report.rules.push_back({.rule = std::string(rule->id)});
   }
-  util::parallel_for(rules_.size() + 1, options.threads, [&](std::size_t index) {
+  util::parallel_for(rules_.size() + 1, threads, [&](std::size_t index) {
     if (index == rules_.size()) {
       checked.rank = Rank::of(trace, path);
     } else if (rules_[index]->check != nullptr) {

@@ -27,9 +27,17 @@ class Checker {
 
   const Settings& settings() const { return settings_; }
 
-  /// Of `options`, only the threads and the piece size count. Throws as `read_contents` does.
+  /// The limits in `options` give way to the settings'. Throws as `read_contents` does.
   Checked check(std::unique_ptr<trace::Source> file, const std::string& path,
                 std::span<const Expectation> expectations, trace::ReadOptions options) const;
+
+  /// The two halves of that, for a caller that has its own use for the trace. It can ask for more
+  /// args in `options`.
+  std::unique_ptr<Trace> read(std::unique_ptr<trace::Source> file,
+                              std::span<const Expectation> expectations,
+                              trace::ReadOptions options) const;
+  Checked check(const Trace& trace, const std::string& path,
+                std::span<const Expectation> expectations, unsigned threads) const;
 
   /// Applies the rules for jobs to those of the traces that belong to one.
   void check_as_set(std::span<Checked> traces) const;

@@ -52,6 +52,50 @@ Json json_of(const CheckReport& report) {
   return {{"traces", json_of(report.traces)}, {"refusals", json_of(report.refusals)}};
 }
 
+Json json_of(const Reading& reading) {
+  return std::visit([](const auto& value) { return Json(value); }, reading);
+}
+
+Json json_of(const Difference& difference) {
+  return {{"scope", difference.scope},     {"aspect", name_of(difference.aspect)},
+          {"subject", difference.subject}, {"a", json_of(difference.a)},
+          {"b", json_of(difference.b)},    {"detail", difference.detail}};
+}
+
+Json json_of(const DiffSide& side) { return {{"path", side.path}, {"summary", side.summary}}; }
+
+Json json_of(const DiffReport& report) {
+  return {{"a", json_of(report.a)},
+          {"b", json_of(report.b)},
+          {"compared", report.compared},
+          {"differences", json_of(report.differences)},
+          {"notes", report.notes}};
+}
+
+Json json_of(const ListedEvent& event) {
+  Json args = Json::object();
+  for (const auto& [key, text, is_string] : event.args) {
+    args[key] = is_string || !Json::accept(text) ? Json(text) : Json::parse(text);
+  }
+  return {{"kind", event.kind},
+          {"name", event.name},
+          {"category", event.category},
+          {"class", event.kernel_class},
+          {"op", event.op},
+          {"launch", event.launch},
+          {"pid", event.pid},
+          {"tid", event.tid},
+          {"start_ns", event.start},
+          {"duration_ns", event.duration},
+          {"line", event.place.line},
+          {"offset", event.place.offset},
+          {"args", args}};
+}
+
+Json json_of(const EventReport& report) {
+  return {{"path", report.path}, {"events", json_of(report.events)}};
+}
+
 Json json_of(const Kernel& kernel) {
   Json json{{"name", kernel.name}, {"class", kernel.kernel_class}};
   if (kernel.usage)

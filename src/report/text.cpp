@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "report/diff_text.hpp"
 #include "report/doctor_text.hpp"
 #include "util/text.hpp"
 
@@ -56,6 +57,20 @@ class TextWriter {
     }
     if (report.traces.size() > 1) {
       line("\n{}: {}", count_of(report.traces.size(), "trace"), paint_(Colour::bold, tally(all)));
+    }
+  }
+
+  void write(const model::DiffReport& report) { text_ += diff_text(report, paint_); }
+
+  void write(const model::EventReport& report) {
+    constexpr std::size_t name_width = 100;
+    if (report.events.empty()) return line("no events");
+    line("{:>9} {:>9}  {:<12}  name", "line", "duration", "kind");
+    for (const model::ListedEvent& event : report.events) {
+      line("{:>9} {:>9}  {:<12}  {}{}{}", event.place.line, util::format_duration(event.duration),
+           event.kind, printable(util::shorten(event.name, name_width)),
+           event.kernel_class.empty() ? "" : fmt::format(" ({})", event.kernel_class),
+           event.op.empty() ? "" : paint_(Colour::dim, " under " + printable(event.op)));
     }
   }
 
