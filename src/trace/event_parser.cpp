@@ -23,6 +23,22 @@ std::optional<std::int64_t> parse_id(std::string_view text, int base = 10) {
   return static_cast<std::int64_t>(negative ? 0 - value : value);
 }
 
+std::optional<std::int64_t> id_in(const JsonValue& value) {
+  const bool is_plain = value.plain.size > 0 && value.plain.decimals == 0;
+  return is_plain ? static_cast<std::int64_t>(value.plain.digits) : parse_id(value.text);
+}
+
+/// Times are in microseconds.
+std::optional<Nanoseconds> time_in(const JsonValue& value) {
+  constexpr std::array<std::uint64_t, 4> scales{1000, 100, 10, 1};
+  const auto& [digits, decimals, size] = value.plain;
+  std::uint64_t time = 0;
+  const bool is_simple = size > 0 && decimals < scales.size() &&
+                         !__builtin_mul_overflow(digits, scales.at(decimals), &time);
+  if (is_simple) return static_cast<Nanoseconds>(std::min<std::uint64_t>(time, util::longest_time));
+  return util::parse_scaled(value.text, 3);
+}
+
 std::optional<Field> field_named(std::string_view key) {
   switch (key.size()) {
     case 2:
@@ -70,7 +86,8 @@ class EventParser::Walker {
         values_(dictionaries.values),
         wanted_args_(wanted_args) {}
 
-  bool read_array(std::string_view json) {
+  // Inlining all of it lets simdjson's cursor stay in registers.
+  [[gnu::flatten]] bool read_array(std::string_view json) {
     batch.clear();
     newlines = 0;
     const char* counted = json.data();
@@ -117,7 +134,7 @@ class EventParser::Walker {
   }
 
   /// Returns whether the value has the right type.
-  bool take_field(Draft& draft, Field field, JsonValue value) {
+  bool take_field(Draft& draft, Field field, const JsonValue& value) {
     const bool is_string = value.type == JsonType::string;
     const bool is_id = is_string || value.type == JsonType::integer;
     switch (field) {
@@ -130,29 +147,29 @@ class EventParser::Walker {
       case Field::tid: draft.pid_and_tid.second = value.text; return is_id;
       case Field::start: return take_time(draft, draft.start, value);
       case Field::duration: return take_time(draft, draft.duration, value);
-      case Field::id: draft.flow_id = flow_id_of(value.text); return is_id;
+      case Field::id: draft.flow_id = flow_id_of(value); return is_id;
       case Field::binding: return value.text == "e";
       default: return value.type == JsonType::null;
     }
   }
 
-  static bool take_time(Draft& draft, Nanoseconds& time, JsonValue value) {
-    constexpr int microseconds = 3;
-    const auto parsed = util::parse_scaled(value.text, microseconds);
+  static bool take_time(Draft& draft, Nanoseconds& time, const JsonValue& value) {
+    const auto parsed = time_in(value);
     time = parsed.value_or(0);
     if (parsed && value.type == JsonType::string) draft.mark(Field::quoted_time, true);
     return parsed.has_value();
   }
 
-  std::int64_t flow_id_of(std::string_view text) {
-    const auto number = text.starts_with("0x") ? parse_id(text.substr(2), 16) : parse_id(text);
+  std::int64_t flow_id_of(const JsonValue& value) {
+    const std::string_view text = value.text;
+    const auto number = text.starts_with("0x") ? parse_id(text.substr(2), 16) : id_in(value);
     // Any other text is an id too, and must not pass for a correlation.
     return number ? *number : std::numeric_limits<std::int64_t>::min() + values_.id_of({{}, text});
   }
 
-  void take_arg(Draft& draft, std::string_view name, JsonValue value) {
+  void take_arg(Draft& draft, std::string_view name, const JsonValue& value) {
     const auto take_id = [&](Field field, std::int64_t& id) {
-      id = parse_id(value.text).value_or(0);
+      id = id_in(value).value_or(0);
       draft.mark(field, value.type == JsonType::integer);
     };
     if (name == "correlation") return take_id(Field::correlation, draft.correlation);
@@ -168,10 +185,10 @@ class EventParser::Walker {
     if (arg_uses_[key] == ArgUse::keep) batch.args.push_back(encode(key, value));
   }
 
-  Arg encode(std::uint32_t key, JsonValue value) {
+  Arg encode(std::uint32_t key, const JsonValue& value) {
     if (value.type == JsonType::boolean) return {key, value.type, value.text == "true" ? 1 : 0};
     if (value.type == JsonType::integer) {
-      if (const auto integer = parse_id(value.text)) return {key, value.type, *integer};
+      if (const auto integer = id_in(value)) return {key, value.type, *integer};
     }
     if (value.type == JsonType::integer || value.type == JsonType::real) {
       const double real = util::parse_real(value.text).value_or(0);

@@ -50,37 +50,60 @@ class Interner {
 class InternerCache {
  public:
   explicit InternerCache(Interner& interner)
-      : interner_(interner), slots_(std::size_t{1} << slot_bits, interner.add({})) {}
+      : interner_(interner), slots_(std::size_t{1} << slot_bits, {.entry = interner.add({})}) {}
 
   std::uint32_t id_of(TextPair text) {
-    const std::uint64_t mixed = ((sample(text.first) * multiplier) ^ sample(text.second));
-    Interner::Entry& slot = slots_[(mixed * multiplier) >> (64U - slot_bits)];
-    if (slot.text != text) slot = interner_.add(text);
-    return slot.id;
+    const Ends first = Ends::of(text.first);
+    const Ends second = Ends::of(text.second);
+    Slot& slot =
+        slots_[(((first.hash() * multiplier) + second.hash()) * multiplier) >> (64U - slot_bits)];
+    const bool is_same = slot.first == first && slot.second == second &&
+                         (first.are_all() || slot.entry.text.first == text.first) &&
+                         (second.are_all() || slot.entry.text.second == text.second);
+    if (!is_same) [[unlikely]]
+      slot = {first, second, interner_.add(text)};
+    return slot.entry.id;
   }
 
  private:
   static constexpr unsigned slot_bits = 11;
   static constexpr std::uint64_t multiplier = 0x9E37'79B9'7F4A'7C15;
 
-  /// A hash of a few bytes: kernel names are long, and a collision only costs a lookup.
-  static std::uint64_t sample(std::string_view text) {
-    std::uint64_t hash = text.size();
-    if (text.size() < sizeof hash) {
-      for (const char byte : text) hash = (hash << 8U) | static_cast<unsigned char>(byte);
-      return hash;
+  /// The first and last bytes of a text. Most texts are so short that there are no others.
+  struct Ends {
+    std::uint64_t head = 0;
+    std::uint64_t tail = 0;
+    std::size_t size = 0;
+
+    static Ends of(std::string_view text) {
+      if (text.size() >= 8) return of<std::uint64_t>(text);
+      if (text.size() >= 4) return of<std::uint32_t>(text);
+      if (text.size() >= 2) return of<std::uint16_t>(text);
+      return text.empty() ? Ends() : of<std::uint8_t>(text);
     }
-    const std::size_t last = text.size() - sizeof hash;
-    for (const std::size_t at : {std::size_t{0}, last / 2, last}) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, &text[at], sizeof word);
-      hash = ((hash ^ word) * multiplier) ^ (hash >> 32U);
+
+    template <typename Word>
+    static Ends of(std::string_view text) {
+      Word head = 0;
+      Word tail = 0;
+      std::memcpy(&head, &text.front(), sizeof head);
+      std::memcpy(&tail, &text[text.size() - sizeof tail], sizeof tail);
+      return {head, tail, text.size()};
     }
-    return hash;
-  }
+
+    bool are_all() const { return size <= sizeof head + sizeof tail; }
+    std::uint64_t hash() const { return ((head + size) * multiplier) ^ tail; }
+    bool operator==(const Ends&) const = default;
+  };
+
+  struct Slot {
+    Ends first;
+    Ends second;
+    Interner::Entry entry;
+  };
 
   Interner& interner_;
-  std::vector<Interner::Entry> slots_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace tracevet::trace

@@ -17,6 +17,7 @@ namespace tracevet::trace {
 struct JsonValue {
   JsonType type = JsonType::null;
   std::string_view text;  ///< A string's content, or else the value's JSON.
+  PlainNumber plain;
 };
 
 /// Reads one document. Anything that is not strict JSON throws simdjson::simdjson_error.
@@ -56,18 +57,18 @@ class JsonCursor {
 
   JsonValue read(Value& value, int depth) {
     std::string_view token = value.raw_json_token();
-    if (token.starts_with('{') || token.starts_with('[')) return read_container(value, depth);
-    while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
     if (token.starts_with('"')) {
+      while (token.back() != '"') token.remove_suffix(1);
       if (is_escaped(token)) return {JsonType::string, value.get_string()};
       static_cast<void>(value.get_raw_json_string().value());
-      return {JsonType::string, token.substr(1, token.size() - 2)};
+      return {JsonType::string, {&token[1], token.size() - 2}};
     }
-    const NumberForm form = number_form(token);
-    if (form == NumberForm::integer) return {JsonType::integer, token};
-    if (form == NumberForm::real) return {JsonType::real, token};
-    if (!is_literal(token)) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
-    return {token == "null" ? JsonType::null : JsonType::boolean, token};
+    if (const PlainNumber plain = PlainNumber::read(position(value)); plain.size > 0) {
+      return {plain.decimals == 0 ? JsonType::integer : JsonType::real,
+              {position(value), plain.size},
+              plain};
+    }
+    return is_object(value) || is_array(value) ? read_container(value, depth) : read_unusual(token);
   }
 
  private:
@@ -75,7 +76,16 @@ class JsonCursor {
     return has_escapes_ && text.find('\\') != std::string_view::npos;
   }
 
-  JsonValue read_container(Value& value, int depth) {
+  [[gnu::noinline]] static JsonValue read_unusual(std::string_view token) {
+    while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
+    const NumberForm form = number_form(token);
+    if (form == NumberForm::integer) return {JsonType::integer, token};
+    if (form == NumberForm::real) return {JsonType::real, token};
+    if (!is_literal(token)) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+    return {token == "null" ? JsonType::null : JsonType::boolean, token};
+  }
+
+  [[gnu::noinline, gnu::flatten]] JsonValue read_container(Value& value, int depth) {
     if (depth >= Limits::nesting) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
     const char* first = position(value);
     if (*first == '{') {

@@ -41,6 +41,35 @@ constexpr NumberForm number_form(std::string_view token) {
   return at == token.size() ? NumberForm::real : NumberForm::invalid;
 }
 
+/// A number as nearly all in a trace are written: no sign, no exponent, and at most 19 digits.
+struct PlainNumber {
+  std::uint64_t digits = 0;  ///< Without the point.
+  std::size_t decimals = 0;
+  std::size_t size = 0;  ///< 0 if the token is anything else, valid or not.
+
+  /// Validates and converts in one pass. The token must be followed by some other character.
+  static constexpr PlainNumber read(const char* token) {
+    PlainNumber number;
+    const char* next = token;
+    const auto take_digits = [&] {
+      const char* first = next;
+      for (; is_digit(*next); ++next) number.digits = (number.digits * 10) + (*next - '0');
+      return static_cast<std::size_t>(next - first);
+    };
+    const std::size_t whole = take_digits();
+    if (*next == '.') {
+      ++next;
+      number.decimals = take_digits();
+      if (number.decimals == 0) return {};
+    }
+    const bool has_ended = *next == ',' || is_space(*next) || *next == ']' || *next == '}';
+    if (!has_ended || whole == 0 || whole + number.decimals > 19 || (whole > 1 && *token == '0'))
+      return {};
+    number.size = next - token;
+    return number;
+  }
+};
+
 constexpr bool is_literal(std::string_view token) {
   return token == "true" || token == "false" || token == "null";
 }
