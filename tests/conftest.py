@@ -1,5 +1,6 @@
 """Fixtures for running the real binary. TRACEVET and TRACEVET_SHARED say where things are."""
 
+import functools
 import json
 import os
 import subprocess
@@ -8,6 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+pytest.register_assert_rewrite("traces")
+
+from traces import Report  # noqa: E402
 
 ROOT = Path(__file__).parents[1]
 
@@ -59,3 +64,9 @@ def shared():
     if not (folder / "traces").is_dir():
         pytest.skip(f"no public traces in {folder}; set TRACEVET_SHARED")
     return folder
+
+
+@pytest.fixture
+def check(tracevet):
+    """Checks one trace, given as a traces.Trace, text or bytes."""
+    return functools.partial(Report, tracevet)
