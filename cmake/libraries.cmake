@@ -1,0 +1,38 @@
+# Finds the libraries. Someone who runs `pip install` sees only this output, so it names all that
+# are missing at once, with the command that installs them.
+
+find_package(Threads REQUIRED)
+find_package(CLI11 QUIET)
+find_package(fmt QUIET)
+find_package(nlohmann_json QUIET)
+find_package(simdjson QUIET)
+find_package(tomlplusplus QUIET)
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(isal QUIET IMPORTED_TARGET libisal)
+  pkg_check_modules(re2 QUIET IMPORTED_TARGET re2)
+  pkg_check_modules(zstd QUIET IMPORTED_TARGET libzstd)
+endif()
+
+block()
+  macro(require name debian conda)
+    if(NOT ${name}_FOUND)
+      string(APPEND from_debian " ${debian}")
+      string(APPEND from_conda " ${conda}")
+    endif()
+  endmacro()
+  require(CLI11 libcli11-dev cli11)
+  require(fmt libfmt-dev fmt)
+  require(nlohmann_json nlohmann-json3-dev nlohmann_json)
+  require(simdjson libsimdjson-dev simdjson)
+  require(tomlplusplus libtomlplusplus-dev tomlplusplus)
+  require(PkgConfig pkg-config pkg-config)
+  require(isal libisal-dev isa-l)
+  require(re2 libre2-dev re2)
+  require(zstd libzstd-dev zstd)
+  if(from_debian)
+    message(FATAL_ERROR "Libraries are missing. Install them with one of:\n"
+                        "  sudo apt-get install${from_debian}\n"
+                        "  conda install -c conda-forge gxx${from_conda}\n")
+  endif()
+endblock()

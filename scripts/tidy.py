@@ -1,0 +1,119 @@
+"""Runs clang-tidy on all cores: `tidy.py CLANG_TIDY FILE...`, from the top of the checkout.
+
+A file is skipped if it passed before, and nothing that was read then has changed since.
+"""
+
+import functools
+import hashlib
+import importlib.util
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path.cwd()
+BUILD = ROOT / "build/dev"
+RECORDS = ROOT / "build/tidy"
+SOFTDEV = ROOT / "softdev"
+# What the compiler's -H writes for each header that it opens.
+HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
+
+
+@functools.cache
+def digest(path: str) -> str:
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:
+        return "unreadable"
+
+
+@dataclass
+class Unit:
+    source: Path
+    arguments: list[str]
+    settings: str  # Whatever else the verdict depends on.
+
+    @property
+    def record(self) -> Path:
+        return RECORDS / f"{self.source.relative_to(ROOT)}.json"
+
+    def state(self, inputs: list[str]) -> dict[str, object]:
+        digests = {path: digest(path) for path in inputs}
+        return {"settings": [*self.arguments, self.settings], "inputs": digests}
+
+    def passed_before(self) -> bool:
+        try:
+            recorded = json.loads(self.record.read_text())
+        except (OSError, ValueError):
+            return False
+        return bool(recorded == self.state(list(recorded["inputs"])))
+
+    def check(self, clang_tidy: str, started: float) -> bool:
+        command = [clang_tidy, "--quiet", "--extra-arg=-H", str(self.source), *self.arguments]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode != 0:
+            print(done.stdout + HEADER_LINE.sub("", done.stderr), end="", flush=True)
+            return False
+        # A configuration counts even where there is none, in case one is added.
+        configurations = [str(folder / ".clang-tidy") for folder in self.source.parents]
+        headers = {str(BUILD / path) for path in HEADER_LINE.findall(done.stderr)}
+        inputs = [str(self.source), *configurations, *sorted(headers)]
+        # A file that was saved meanwhile may not be the one that passed.
+        if all(path.stat().st_mtime < started for path in map(Path, inputs) if path.exists()):
+            self.record.parent.mkdir(parents=True, exist_ok=True)
+            self.record.write_text(json.dumps(self.state(inputs)))
+        return True
+
+
+def softdev_unit(version: str) -> Unit:
+    """All of softdev/ at once, as it is compiled: PyTorch's headers take most of the time."""
+    spec = importlib.util.find_spec("torch")
+    if spec is None or spec.origin is None:
+        sys.exit("softdev/ cannot be linted without PyTorch's headers")
+    headers = Path(spec.origin).parent / "include"
+    flags = ["-std=c++20", "-DUSE_KINETO", "-DFMT_HEADER_ONLY", "-DAT_PER_OPERATOR_HEADERS"]
+    flags += [f"-I{SOFTDEV}", f"-isystem{headers}", f"-isystem{headers / 'kineto'}"]
+
+    source = RECORDS / "softdev.cpp"
+    parts = sorted(SOFTDEV.rglob("*.cpp"))
+    text = "".join(f'#include "{part}"  // NOLINT(bugprone-suspicious-include)\n' for part in parts)
+    if not source.exists() or source.read_text() != text:
+        RECORDS.mkdir(parents=True, exist_ok=True)
+        source.write_text(text)
+    return Unit(source, ["--", *flags], version)
+
+
+def find_units(files: list[Path], version: str) -> list[Unit]:
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]): entry["command"] for entry in entries}
+    # For a file that is not in the build, clang-tidy borrows the command of a similar one.
+    any_command = hashlib.sha256(repr(commands).encode()).hexdigest()
+    arguments = ["-p", str(BUILD), f"--extra-arg=-I{ROOT / 'include'}"]
+
+    units = [softdev_unit(version)] if any(SOFTDEV in file.parents for file in files) else []
+    for file in files:
+        if SOFTDEV not in file.parents:
+            units.append(Unit(file, arguments, version + commands.get(file, any_command)))
+    return units
+
+
+def main(clang_tidy: str, *names: str) -> int:
+    version = subprocess.check_output([clang_tidy, "--version"], text=True)
+    units = find_units([ROOT / name for name in names], version)
+    started = time.time()
+    due = [unit for unit in units if not unit.passed_before()]
+    jobs = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0)))
+    with ThreadPoolExecutor(jobs) as pool:
+        failed = list(pool.map(lambda unit: unit.check(clang_tidy, started), due)).count(False)
+    unchanged = len(units) - len(due)
+    print(f"clang-tidy: {len(due)} checked, {failed} with findings, {unchanged} unchanged")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
