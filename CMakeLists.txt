@@ -29,7 +29,8 @@ include(cmake/libraries.cmake)
 
 include(cmake/embed.cmake)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py softdev/*pp)
-embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources})
+embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources}
+            ${PROJECT_SOURCE_DIR}/known-failures.toml)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")

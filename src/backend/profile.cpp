@@ -72,13 +72,14 @@ Quirks parse_quirks(const config::Table& table) {
 TorchSettings parse_torch(const config::Table& table) {
   table.allow_only({"device", "activity", "version", "collectives", "graph", "compiler", "metrics",
                     "metrics_activities", "metrics_gates", "metrics_config", "module",
-                    "environment"});
+                    "environment", "architecture", "warp_size", "fork", "simulated"});
   for (const char* key : {"device", "activity"}) {
     if (!table.has(key)) table.fail(key, fmt::format("the torch table needs '{}'", key));
   }
-  TorchSettings settings;
+  TorchSettings settings{.fork = table.boolean("fork").value_or(false),
+                         .simulated = table.boolean("simulated").value_or(false)};
   for (const char* key : {"device", "activity", "version", "collectives", "graph", "compiler",
-                          "metrics_config", "module"}) {
+                          "metrics_config", "module", "architecture", "warp_size"}) {
     if (const auto value = table.string(key)) settings.values[key] = *value;
   }
   for (const char* key : {"metrics", "metrics_activities", "metrics_gates"}) {
@@ -93,6 +94,11 @@ bool admits(const util::Globs& patterns, std::string_view text) {
 }
 
 }  // namespace
+
+std::string TorchSettings::text(const std::string& key) const {
+  const auto found = values.find(key);
+  return found == values.end() ? "" : std::get<std::string>(found->second);
+}
 
 Profile Profile::parse(std::string name, const config::Table& table, const Profile& common) {
   table.allow_only({"summary", "signs", "events", "calls", "work", "quirks", "faults", "torch",

@@ -50,6 +50,12 @@ struct WorkTraits {
 struct TorchSettings {
   std::map<std::string, std::variant<std::string, std::vector<std::string>>> values;
   std::map<std::string, std::string> environment;
+  bool fork = false;  ///< Workers may be forked from a Python that has imported PyTorch.
+  bool simulated = false;
+
+  /// The value of a key that takes a string; empty if it is not set.
+  std::string text(const std::string& key) const;
+  bool is_real_accelerator() const { return !simulated && text("device") != "cpu"; }
 };
 
 /// All that tracevet knows about one back end. docs/backends.md describes the file.

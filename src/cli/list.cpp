@@ -2,12 +2,18 @@
 #include "check/manual.hpp"
 #include "cli/command.hpp"
 #include "suite/scenarios.hpp"
+#include "suite/settings.hpp"
 #include "util/suggest.hpp"
 
 namespace tracevet::cli {
 namespace {
 
 using Topics = std::vector<model::Topic>;
+
+Topics scenarios(const Context& context) {
+  return suite::list_scenarios(
+      suite::Settings::parse(context.config, context.config_file).scenario_folders);
+}
 
 Topics backends(const Context& context) {
   const backend::Registry registry(context.config.table("backends"));
@@ -32,7 +38,7 @@ struct Subject {
 };
 
 constexpr std::array subjects{
-    Subject{"scenarios", [](const Context&) { return suite::list_scenarios(); }},
+    Subject{"scenarios", scenarios},
     Subject{"rules", [](const Context&) { return check::describe_rules(); }},
     Subject{"backends", backends},
     Subject{"faults", faults},

@@ -1,7 +1,6 @@
-#include <filesystem>
-
 #include "check/checker.hpp"
 #include "cli/command.hpp"
+#include "cli/machine_options.hpp"
 #include "report/text.hpp"
 #include "suite/runner.hpp"
 
@@ -9,16 +8,6 @@ namespace tracevet::cli {
 namespace {
 
 constexpr std::string_view default_out = "tracevet-out";
-
-/// pip installs the binary beside the interpreter that it ran in.
-std::string default_python() {
-  std::error_code unknown;
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
-  for (const char* name : {"python", "python3"}) {
-    if (!unknown && std::filesystem::exists(folder / name)) return folder / name;
-  }
-  return "python3";
-}
 
 void show_result(const model::Result& result, std::size_t done, std::size_t total) {
   // A terminal has the status line, and gets the whole table at the end.
@@ -38,15 +27,18 @@ class Run final : public Command {
 
   void declare(Arguments& arguments) override {
     arguments.texts("scenarios", "SCENARIO", options_.scenarios, "Names or globs; all by default");
-    arguments.texts("--backend", "NAME", options_.backends, "All that are there by default");
-    arguments.text("--python", "PATH", python_,
-                   "The Python whose PyTorch is tested; tracevet's own by default");
+    machine_.declare(arguments);
     arguments.text("--out", "DIR", options_.out,
                    fmt::format("Takes traces, logs and results; {} by default", default_out));
     arguments.text("--inject", "FAULT", options_.fault,
                    "Make the tracer misbehave; see `tracevet list faults`");
     arguments.count("--timeout", "SECONDS", timeout_, "In place of each scenario's own limit");
     arguments.flag("--strict", strict_, "Fail on warnings too");
+    arguments.flag("--no-known", no_known_, "Excuse no failure, shipped or your own");
+    arguments.texts("--scenarios", "DIR", folders_, "Add the scenarios in this folder");
+    arguments.count("--jobs", "N", options_.jobs, "Run N scenarios at once; 1 by default");
+    arguments.text("--shard", "I/N", shard_, "Run only the I-th of N parts");
+    arguments.flag("--no-fork", no_fork_, "Start a fresh interpreter for every scenario");
   }
 
   Outcome run(const Context& context) override {
@@ -54,11 +46,11 @@ class Run final : public Command {
     check::Settings settings = check::Settings::parse(context.config);
     settings.strict = settings.strict || strict_;
 
-    options_.python = python_.empty() ? default_python() : python_;
-    if (timeout_ > 0) options_.time_limit = std::chrono::seconds(timeout_);
-    options_.repeat = repeat_command(context);
-    options_.on_activity = util::show_status;
-    options_.on_result = show_result;
+    complete_options(context);
+    if (options_.launch && options_.launch->rank > 0) {
+      suite::lend_rank(options_);
+      return Outcome::as_expected;
+    }
 
     const model::RunReport report =
         suite::run_suite(registry, check::Checker(registry, settings), options_);
@@ -67,23 +59,51 @@ class Run final : public Command {
   }
 
  private:
+  void complete_options(const Context& context) {
+    options_.backends = machine_.backends;
+    options_.python = machine_.python_to_use();
+    options_.settings = machine_.settings(context);
+    std::ranges::copy(folders_, std::back_inserter(options_.settings.scenario_folders));
+    if (timeout_ > 0) options_.time_limit = std::chrono::seconds(timeout_);
+    if (!no_known_)
+      options_.known = suite::KnownFailures::load(context.config, suite::Tests::scenarios);
+    if (!shard_.empty()) options_.shard = suite::parse_shard(shard_);
+    options_.fork = !no_fork_;
+    options_.launch = suite::Launch::from_environment();
+    options_.repeat = repeat_command(context);
+    options_.on_activity = util::show_status;
+    options_.on_result = show_result;
+  }
+
   std::vector<std::string> repeat_command(const Context& context) const {
     std::vector<std::string> words{context.program, "run"};
+    if (options_.launch) {
+      words.insert(words.begin(),
+                   {"torchrun", "--standalone", "--no-python",
+                    fmt::format("--nproc-per-node={}", options_.launch->world_size)});
+    }
     const auto add = [&](const char* option, const std::string& value) {
       if (!value.empty()) words.insert(words.end(), {option, value});
     };
     add("--config", context.config_file);
-    add("--python", python_);
+    add("--python", machine_.python);
+    for (const std::string& folder : folders_) add("--scenarios", folder);
     add("--inject", options_.fault);
     add("--timeout", timeout_ > 0 ? std::to_string(timeout_) : "");
     if (strict_) words.emplace_back("--strict");
+    if (no_known_) words.emplace_back("--no-known");
+    if (no_fork_) words.emplace_back("--no-fork");
     return words;
   }
 
   suite::RunOptions options_{.out = std::string(default_out)};
-  std::string python_;
+  MachineOptions machine_;
+  std::vector<std::string> folders_;
+  std::string shard_;
   unsigned timeout_ = 0;
   bool strict_ = false;
+  bool no_known_ = false;
+  bool no_fork_ = false;
 };
 
 }  // namespace

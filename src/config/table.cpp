@@ -92,6 +92,30 @@ std::vector<std::string> Table::strings(std::string_view key) const {
   return result;
 }
 
+std::vector<std::string> Table::texts(std::string_view key) const {
+  std::vector<std::string> result;
+  if (!has(key)) return result;
+  const auto add = [&](const toml::node& item) {
+    if (const auto text = item.value_exact<std::string>()) {
+      result.push_back(*text);
+    } else if (const auto number = item.value_exact<std::int64_t>()) {
+      result.push_back(std::to_string(*number));
+    } else if (const auto date = item.value_exact<toml::date>()) {
+      result.push_back(fmt::format("{:04}-{:02}-{:02}", date->year, date->month, date->day));
+    } else {
+      node_->document->fail(item.source().begin,
+                            fmt::format("put this value of '{}' in quotes", key));
+    }
+  };
+  const toml::node& value = *node_->table->get(key);
+  if (value.is_array()) {
+    std::for_each(value.as_array()->begin(), value.as_array()->end(), add);
+  } else {
+    add(value);
+  }
+  return result;
+}
+
 Table Table::table(std::string_view key) const {
   if (!has(key)) return {};
   const toml::table* child = node_->table->get(key)->as_table();

@@ -31,6 +31,8 @@ class Table {
   std::optional<std::int64_t> integer(std::string_view key) const;
   std::optional<bool> boolean(std::string_view key) const;
   std::vector<std::string> strings(std::string_view key) const;
+  /// A string, an integer or a date, or a list of those, each as text.
+  std::vector<std::string> texts(std::string_view key) const;
   Table table(std::string_view key) const;
   std::vector<Table> tables(std::string_view key) const;
 

@@ -1,80 +1,127 @@
 #include "suite/attempt.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include <fmt/format.h>
 
 namespace tracevet::suite {
 
+namespace fs = std::filesystem;
 using model::Status;
+using util::Clock;
 
-Attempt::Attempt(Workshop& workshop, Case what)
-    : case_(std::move(what)),
-      scratch_(workshop.scratch_path()),
-      deadline_(started_ + case_.needs.time_limit) {
+namespace {
+
+/// Long enough for Python to print its stacks, or for a dying rank to be dead.
+constexpr std::chrono::milliseconds last_words{500};
+
+}  // namespace
+
+Attempt::Attempt(Workshop& workshop, Peers* peers, Case what)
+    : case_(std::move(what)), peers_(case_.needs.ranks > 1 ? peers : nullptr) {
+  const auto new_path = [&] {
+    return peers_ == nullptr ? workshop.scratch_path() : peers_->shared_path();
+  };
+  scratch_ = new_path();
   util::make_folder(scratch_);
   // JSON cannot carry a path that is not UTF-8, but a link to it has a plain name.
-  const std::filesystem::path folder = workshop.scratch_path();
-  std::filesystem::create_directory_symlink(std::filesystem::absolute(case_.folder), folder);
+  const fs::path folder = new_path();
+  fs::create_directory_symlink(fs::absolute(case_.folder), folder);
 
-  for (int rank = 0; rank < case_.needs.ranks; ++rank) {
-    const Json request{{"action", "run"},
-                       {"scenario", case_.scenario},
-                       {"backend", describe_backend(*case_.profile)},
-                       {"folder", folder},
-                       {"scratch", scratch_},
-                       {"rank", rank},
-                       {"world_size", case_.needs.ranks}};
-    const std::string log =
-        case_.needs.ranks == 1 ? "worker.log" : fmt::format("worker-rank{}.log", rank);
-    ranks_.push_back(workshop.start(request, case_.environment, case_.folder / log));
-  }
+  for (int rank = 0; rank < case_.needs.ranks; ++rank)
+    ranks_.push_back(start(workshop, rank, folder));
+  deadline_ = Clock::now() + case_.needs.time_limit;
 }
 
 Attempt::~Attempt() {
   ranks_.clear();
   std::error_code ignored;
-  std::filesystem::remove_all(scratch_, ignored);
+  fs::remove_all(scratch_, ignored);
+}
+
+std::unique_ptr<Worker> Attempt::start(Workshop& workshop, std::size_t rank,
+                                       const fs::path& folder) const {
+  const backend::TorchSettings& torch = *case_.profile->torch;
+  const Order order{.request = {{"action", "run"},
+                                {"scenario", case_.scenario.name},
+                                {"file", case_.scenario.file},
+                                {"backend", describe_backend(*case_.profile)},
+                                {"folder", folder},
+                                {"scratch", scratch_},
+                                {"rank", rank},
+                                {"world_size", case_.needs.ranks}},
+                    .environment = torch.environment,
+                    .log = folder / log_of(rank),
+                    .how = torch.fork && !case_.needs.fresh ? Start::forked : Start::fresh};
+  if (peers_ == nullptr)
+    return workshop.start(order.request, order.environment, order.log, order.how);
+  return rank == 0 ? start_as(peers_->launch(), workshop, order)
+                   : peers_->start(static_cast<int>(rank), order);
+}
+
+Clock::time_point Attempt::next_poll() const {
+  return peers_ == nullptr ? deadline_ : std::min(deadline_, Clock::now() + Peers::poll_interval);
 }
 
 std::optional<Record> Attempt::poll() {
-  if (stuck_rank_) return time_out();
-  std::optional<Record> failure;
-  std::optional<std::size_t> running;
-  for (std::size_t rank = ranks_.size(); rank-- > 0;) {
-    const std::optional<util::Exit> exit = ranks_[rank]->process().poll();
-    if (!exit) {
-      running = rank;
-    } else if (const auto reply = ranks_[rank]->reply();
-               !exit->succeeded() || !reply || reply->value("outcome", "") != "done") {
-      // When one rank dies its peers raise, and the death is the news.
-      if (!failure || failure->ending != Status::crash) failure = failure_of(rank, *exit);
-    }
-  }
-  if (failure) return failure;
-  if (!running) return success();
-  if (util::Clock::now() < deadline_) return std::nullopt;
+  const bool is_late = Clock::now() >= deadline_;
+  if (stuck_rank_) return is_late ? std::optional(time_out(*stuck_rank_)) : std::nullopt;
 
-  // Python prints its stacks on this signal, which takes a moment.
-  stuck_rank_ = running;
-  for (const auto& rank : ranks_) rank->process().send(SIGUSR1);
-  deadline_ = util::Clock::now() + std::chrono::milliseconds(300);
+  const std::optional<std::size_t> running = first_running();
+  if (std::optional<Record> failure = first_failure()) {
+    // A rank may have raised only because another is dying.
+    if (!running || is_late || failure->ending == Status::crash ||
+        failure->ending == Status::unsupported)
+      return failure;
+    if (!std::exchange(has_failed_, true)) deadline_ = Clock::now() + last_words;
+    return std::nullopt;
+  }
+  if (!running) return success();
+  if (is_late) {
+    stuck_rank_ = running;
+    for (const auto& rank : ranks_) rank->ask_for_stacks();
+    deadline_ = Clock::now() + last_words;
+  }
   return std::nullopt;
 }
 
-std::optional<Record> Attempt::time_out() {
-  if (util::Clock::now() < deadline_) return std::nullopt;
-  const std::size_t rank = stuck_rank_.value_or(0);
+/// When one rank ends early its peers raise, and the first is the news.
+std::optional<Record> Attempt::first_failure() {
+  std::optional<Record> first;
+  double earliest = std::numeric_limits<double>::infinity();
+  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+    const std::optional<util::Exit> exit = ranks_[rank]->poll();
+    if (!exit) continue;
+    const Json reply = ranks_[rank]->reply().value_or(Json::object());
+    if (exit->succeeded() && reply.value("outcome", "") == "done") continue;
+    // A rank that died has no reply, and so comes before all that raised.
+    if (const double ended = reply.value("ended", 0.0); ended < earliest) {
+      earliest = ended;
+      first = failure_of(rank, *exit);
+    }
+  }
+  return first;
+}
+
+std::optional<std::size_t> Attempt::first_running() {
+  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+    if (!ranks_[rank]->poll()) return rank;
+  }
+  return std::nullopt;
+}
+
+Record Attempt::time_out(std::size_t rank) const {
   Record result = record(Status::timeout);
   result.reason =
       fmt::format("{} was still running after {} s", name_of(rank), case_.needs.time_limit.count());
-  result.detail = ranks_[rank]->log_tail();
+  result.detail = log_tail(case_.folder / log_of(rank));
   return result;
 }
 
 Record Attempt::record(Status ending) const {
   return {.backend = case_.profile->name,
-          .scenario = case_.scenario,
+          .scenario = case_.scenario.name,
           .ending = ending,
           .duration = std::chrono::nanoseconds(util::Clock::now() - started_).count()};
 }
@@ -88,7 +135,7 @@ Record Attempt::failure_of(std::size_t rank, util::Exit exit) const {
     Record result = record(Status::crash);
     result.reason = fmt::format("{} {}{}", name_of(rank), exit.describe(),
                                 reply.empty() ? "" : " while shutting down");
-    result.detail = ranks_[rank]->log_tail();
+    result.detail = log_tail(case_.folder / log_of(rank));
     return result;
   }
   Record result = record(ending->second);
@@ -110,6 +157,10 @@ Record Attempt::success() const {
 
 std::string Attempt::name_of(std::size_t rank) const {
   return ranks_.size() == 1 ? "the worker" : fmt::format("rank {}", rank);
+}
+
+std::string Attempt::log_of(std::size_t rank) const {
+  return case_.needs.ranks == 1 ? "worker.log" : fmt::format("worker-rank{}.log", rank);
 }
 
 }  // namespace tracevet::suite

@@ -7,45 +7,52 @@
 
 #include "suite/probe.hpp"
 #include "suite/record.hpp"
-#include "suite/worker.hpp"
+#include "suite/torchrun.hpp"
 
 namespace tracevet::suite {
 
 /// One scenario on one back end.
 struct Case {
   const backend::Profile* profile = nullptr;
-  std::string scenario;
+  Scenario scenario;
   ScenarioNeeds needs;
-  Environment environment;
   std::filesystem::path folder;
+  std::string obstacle;  ///< Why it is unsupported, if the probe could tell.
 };
 
 /// The running ranks of a case. Destroying it kills them.
 class Attempt {
  public:
-  Attempt(Workshop& workshop, Case what);
+  /// With `peers`, a collective scenario runs on torchrun's ranks.
+  Attempt(Workshop& workshop, Peers* peers, Case what);
   Attempt(const Attempt&) = delete;
   Attempt& operator=(const Attempt&) = delete;
   ~Attempt();
 
-  const Case& what() const { return case_; }
   /// When to poll again, if no child ends sooner.
-  util::Clock::time_point deadline() const { return deadline_; }
+  util::Clock::time_point next_poll() const;
   /// The record, once every rank has finished, one has failed, or time is up. Does not block.
   std::optional<Record> poll();
 
  private:
+  std::unique_ptr<Worker> start(Workshop& workshop, std::size_t rank,
+                                const std::filesystem::path& folder) const;
+  std::optional<Record> first_failure();
+  std::optional<std::size_t> first_running();
   Record record(model::Status ending) const;
   Record failure_of(std::size_t rank, util::Exit exit) const;
   Record success() const;
-  std::optional<Record> time_out();
+  Record time_out(std::size_t rank) const;
   std::string name_of(std::size_t rank) const;
+  std::string log_of(std::size_t rank) const;
 
   Case case_;
+  Peers* peers_;
   std::filesystem::path scratch_;
   std::vector<std::unique_ptr<Worker>> ranks_;
   util::Clock::time_point started_ = util::Clock::now();
   util::Clock::time_point deadline_;
+  bool has_failed_ = false;
   std::optional<std::size_t> stuck_rank_;  ///< Set once time is up.
 };
 

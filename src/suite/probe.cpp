@@ -1,77 +1,128 @@
 #include "suite/probe.hpp"
 
+#include <algorithm>
+
 #include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
 namespace {
 
+using backend::Profile;
+
 /// A first import from a cold network disk, or a back end that compiles itself, takes minutes.
 constexpr std::chrono::seconds time_limit{600};
 
 /// The reply, which has "error" if the probe failed.
-Json ask(Workshop& workshop, const util::Supervisor& supervisor, const Json& backends) {
-  const auto worker =
-      workshop.start({{"action", "probe"}, {"backends", backends}}, {}, workshop.scratch_path());
+Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
+         const Environment& environment, Start how) {
+  request["action"] = "probe";
+  const std::filesystem::path log = workshop.scratch_path();
+  const auto worker = workshop.start(std::move(request), environment, log, how);
   const auto deadline = util::Clock::now() + time_limit;
   std::optional<util::Exit> exit;
-  while (!(exit = worker->process().poll())) {
+  while (!(exit = worker->poll())) {
     if (!supervisor.wait(deadline))
       return {{"error", fmt::format("it did not answer in {} s", time_limit.count())}};
   }
   if (const auto reply = worker->reply()) return *reply;
-  const std::string log = worker->log_tail();
+  const std::string tail = log_tail(log);
   const std::string last_words =
-      log.empty() ? "" : fmt::format(" ({})", util::lines_of(log).back());
+      tail.empty() ? "" : fmt::format(" ({})", util::trim(util::lines_of(tail).back()));
   return {{"error", fmt::format("it {} without an answer{}", exit->describe(), last_words)}};
 }
 
 model::BackendFacts facts_of(const Json& backend) {
   return {.name = backend.at("name"),
-          .available = backend.at("available"),
-          .reason = backend.at("reason"),
-          .devices = backend.at("devices"),
-          .device_name = backend.at("device_name")};
+          .built = backend.value("built", false),
+          .available = backend.value("available", false),
+          .reason = backend.value("reason", ""),
+          .devices = backend.value("devices", 0),
+          .device_name = backend.value("device_name", ""),
+          .architecture = backend.value("architecture", ""),
+          .warp_size = backend.value("warp_size", 0),
+          .runtime_version = backend.value("runtime_version", ""),
+          .collectives = backend.value("collectives", "")};
 }
 
-/// Such a back end may take over PyTorch's device, so it gets a process of its own.
-bool imports_module(const backend::Profile& profile) {
-  return profile.torch && profile.torch->values.contains("module");
+ScenarioNeeds needs_of(const Json& scenario) {
+  const ScenarioNeeds usual;
+  return {
+      .ranks = scenario.value("ranks", usual.ranks),
+      .time_limit = std::chrono::seconds(scenario.value("time_limit", usual.time_limit.count())),
+      .fresh = scenario.value("fresh", usual.fresh)};
+}
+
+bool imports_module(const Profile& profile) { return !profile.torch->text("module").empty(); }
+bool may_fork(const Profile* profile) { return profile->torch->fork; }
+
+/// A module may take over PyTorch's device and a driver may crash, so neither shares a process.
+bool needs_own_process(const Profile& profile) {
+  return imports_module(profile) || !may_fork(&profile);
+}
+
+Json first_request(std::span<const Profile* const> profiles, std::span<const Scenario> scenarios) {
+  Json request{{"backends", Json::array()}};
+  for (const Profile* profile : profiles) {
+    if (!imports_module(*profile))
+      request[needs_own_process(*profile) ? "builds" : "backends"].push_back(
+          describe_backend(*profile));
+  }
+  for (const Scenario& scenario : scenarios)
+    request["scenarios"].push_back({{"name", scenario.name}, {"file", scenario.file}});
+  return request;
+}
+
+void probe_alone(Workshop& workshop, const util::Supervisor& supervisor, const Profile& profile,
+                 model::BackendFacts& facts) {
+  const Json reply =
+      ask(workshop, supervisor, {{"backends", Json::array({describe_backend(profile)})}},
+          profile.torch->environment, may_fork(&profile) ? Start::forked : Start::fresh);
+  if (reply.contains("error")) {
+    facts.reason = fmt::format("its probe failed: {}; check its driver and its profile",
+                               reply.value("error", ""));
+  } else {
+    facts = facts_of(reply.at("backends").at(0));
+  }
 }
 
 }  // namespace
 
 Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
-             std::span<const backend::Profile* const> profiles) {
-  Json built_in = Json::array();
-  for (const backend::Profile* profile : profiles) {
-    if (!imports_module(*profile)) built_in.push_back(describe_backend(*profile));
-  }
-  const Json reply = ask(workshop, supervisor, built_in);
+             std::span<const Profile* const> profiles, std::span<const Scenario> scenarios,
+             Simulators simulators) {
+  const Json reply = ask(workshop, supervisor, first_request(profiles, scenarios), {},
+                         std::ranges::any_of(profiles, may_fork) ? Start::forked : Start::fresh);
   if (reply.contains("error")) {
     throw util::Error(
         "cannot use the Python {}: {}; install torch there, or name another with --python",
-        util::quote(workshop.python()), util::printable(reply.at("error").get<std::string>()));
+        util::quote(workshop.python()), util::printable(reply.value("error", "")));
   }
-
   Probed probed{.facts = {.python = workshop.python(),
                           .python_version = reply.at("python"),
-                          .torch_version = reply.at("torch")}};
-  for (const Json& backend : reply.at("backends"))
-    probed.facts.backends.push_back(facts_of(backend));
-  for (const Json& scenario : reply.at("scenarios")) {
-    probed.scenarios[scenario.at("name")] = {
-        .ranks = scenario.at("ranks"),
-        .time_limit = std::chrono::seconds(scenario.at("time_limit").get<int>())};
+                          .torch_version = reply.at("torch"),
+                          .torch_commit = reply.at("torch_commit"),
+                          .triton_version = reply.at("triton")}};
+  for (const Json& scenario : reply.at("scenarios"))
+    probed.scenarios[scenario.at("name")] = needs_of(scenario);
+
+  std::map<std::string, model::BackendFacts> found;
+  for (const char* key : {"backends", "builds"}) {
+    for (const Json& backend : reply.at(key)) found[backend.at("name")] = facts_of(backend);
   }
-  for (const backend::Profile* profile : profiles) {
-    if (!imports_module(*profile)) continue;
-    const Json own = ask(workshop, supervisor, Json::array({describe_backend(*profile)}));
-    probed.facts.backends.push_back(
-        own.contains("error") ? model::BackendFacts{.name = profile->name,
-                                                    .reason = "its probe failed: " +
-                                                              own.at("error").get<std::string>()}
-                              : facts_of(own.at("backends").at(0)));
+  std::vector<const Profile*> real_first(profiles.begin(), profiles.end());
+  std::ranges::stable_partition(real_first,
+                                [](const Profile* each) { return !each->torch->simulated; });
+  bool has_hardware = false;
+  for (const Profile* profile : real_first) {
+    if (profile->torch->simulated && has_hardware && simulators == Simulators::as_last_resort)
+      continue;
+    model::BackendFacts& facts = found[profile->name];
+    facts.name = profile->name;
+    if (needs_own_process(*profile) && (facts.built || imports_module(*profile)))
+      probe_alone(workshop, supervisor, *profile, facts);
+    has_hardware = has_hardware || (facts.available && profile->torch->is_real_accelerator());
+    probed.facts.backends.push_back(facts);
   }
   return probed;
 }

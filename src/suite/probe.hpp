@@ -1,18 +1,21 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <map>
 #include <span>
 #include <string>
 
 #include "model/run_report.hpp"
-#include "suite/worker.hpp"
+#include "suite/scenarios.hpp"
+#include "suite/workshop.hpp"
 
 namespace tracevet::suite {
 
 struct ScenarioNeeds {
   int ranks = 1;
-  std::chrono::seconds time_limit{};
+  std::chrono::seconds time_limit{120};
+  bool fresh = false;
 };
 
 struct Probed {
@@ -20,9 +23,13 @@ struct Probed {
   std::map<std::string, ScenarioNeeds> scenarios;
 };
 
-/// Asks the Python under test which of these back ends it can profile here.
-/// Throws Error if it has no usable PyTorch.
+/// Whether to probe, and so to compile, a simulated device on a machine that has a real one.
+enum class Simulators : std::uint8_t { always, as_last_resort };
+
+/// Asks the Python under test which of these back ends it can profile here, and what the
+/// scenarios need. Throws Error if it has no usable PyTorch.
 Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
-             std::span<const backend::Profile* const> profiles);
+             std::span<const backend::Profile* const> profiles,
+             std::span<const Scenario> scenarios = {}, Simulators simulators = Simulators::always);
 
 }  // namespace tracevet::suite

@@ -26,6 +26,11 @@ struct Record {
   std::vector<RecordedTrace> traces;
 
   void save(const std::filesystem::path& folder) const;
+  /// Throws Error if the folder's record is damaged, or names a file outside the folder.
+  static Record load(const std::filesystem::path& folder);
 };
+
+/// The first try, at index 0, has the case's own folder, and each retry one within it.
+std::filesystem::path folder_of_try(const std::filesystem::path& folder, std::size_t index);
 
 }  // namespace tracevet::suite

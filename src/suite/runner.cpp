@@ -2,138 +2,141 @@
 
 #include <algorithm>
 
-#include "suite/attempt.hpp"
 #include "suite/out_folder.hpp"
-#include "suite/scenarios.hpp"
-#include "suite/verdict.hpp"
+#include "suite/plan.hpp"
+#include "suite/trial.hpp"
+#include "util/error.hpp"
 #include "util/shell.hpp"
-#include "util/suggest.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
 namespace {
 
-using Profiles = std::vector<const backend::Profile*>;
+/// A fault that is inherited from the shell would be in no result and no repeat command.
+Environment environment_of(const RunOptions& options) {
+  Environment environment = options.environment;
+  environment["TRACEVET_FAULT"] = options.fault;
+  return environment;
+}
 
-Profiles candidates(const backend::Registry& registry, const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    if (!registry.named(name).torch) {
-      throw util::Error(
-          "the {} back end cannot be run, as its profile has no [torch] table; use `tracevet "
-          "check` on its traces",
-          name);
+/// Keeps up to `jobs` trials going. Results are in the order of the cases, whenever they come.
+class Schedule {
+ public:
+  Schedule(const Trial::Means& means, const OutFolder& out, const RunOptions& options,
+           std::vector<Case> cases, model::RunReport& report)
+      : means_(means), out_(out), options_(options), cases_(std::move(cases)), report_(report) {}
+
+  void run(const util::Supervisor& supervisor) {
+    // Each rank that torchrun started has one worker at a time.
+    const unsigned jobs = options_.launch ? 1 : options_.jobs;
+    while (!report_.complete) {
+      while (running_.size() < jobs && started_ < cases_.size()) start_next();
+      supervisor.wait(collect() ? util::Clock::now() : next_poll());
     }
   }
-  Profiles profiles;
-  for (const backend::Profile& profile : registry.profiles()) {
-    if (profile.torch && (names.empty() || std::ranges::count(names, profile.name) > 0))
-      profiles.push_back(&profile);
-  }
-  return profiles;
-}
 
-/// A fault narrows the choice to the back ends that have it.
-std::vector<std::string> named_backends(const backend::Registry& registry,
-                                        const RunOptions& options) {
-  if (options.fault.empty()) return options.backends;
-  std::vector<std::string> owners;
-  std::vector<std::string_view> faults;
-  for (const backend::Profile& profile : registry.profiles()) {
-    if (profile.faults.contains(options.fault)) owners.push_back(profile.name);
-    for (const auto& fault : profile.faults) faults.emplace_back(fault.first);
+ private:
+  void start_next() {
+    const Case& what = cases_[started_];
+    const Circumstances circumstances =
+        circumstances_of(report_.facts, what.profile->name, options_.fault);
+    running_.try_emplace(
+        started_++, means_, what,
+        options_.known.ruling(what.scenario.name, circumstances, warnings_of(means_.checker)));
+    options_.on_activity(fmt::format("[{}/{}] {} on {}", started_, cases_.size(),
+                                     what.scenario.name, what.profile->name));
   }
-  if (owners.empty()) throw util::Error("{}", util::unknown_name("fault", options.fault, faults));
-  for (const std::string& name : options.backends) {
-    if (!registry.named(name).faults.contains(options.fault)) {
-      throw util::Error("the {} back end has no fault {}; use --backend {}", name,
-                        util::quote(options.fault), owners.front());
+
+  bool collect() {
+    for (auto trial = running_.begin(); trial != running_.end(); ++trial) {
+      std::optional<model::Result> result = trial->second.poll(report_.notices);
+      if (!result) continue;
+      // All earlier cases have their results, but for those that are still running.
+      const auto place =
+          static_cast<std::ptrdiff_t>(trial->first) - std::distance(running_.begin(), trial);
+      running_.erase(trial);
+      add(std::move(*result), place);
+      return true;
     }
+    return false;
   }
-  return options.backends.empty() ? owners : options.backends;
-}
 
-/// A back end that the user named must be there.
-Profiles available(const backend::Registry& registry, const model::Facts& facts,
-                   const std::vector<std::string>& named) {
-  Profiles profiles;
-  for (const model::BackendFacts& backend : facts.backends) {
-    if (backend.available) {
-      profiles.push_back(&registry.named(backend.name));
-    } else if (!named.empty()) {
-      throw util::Error("the {} back end is not available: {}", backend.name,
-                        util::printable(backend.reason));
-    }
+  void add(model::Result result, std::ptrdiff_t place) {
+    std::vector<std::string> words = options_.repeat;
+    words.insert(words.end(), {"--backend", result.backend, result.scenario});
+    result.repeat = util::shell_join(words);
+    const auto added = report_.results.insert(report_.results.begin() + place, std::move(result));
+    report_.complete = report_.results.size() == cases_.size();
+    if (report_.complete) warn_if_idle(report_);
+    out_.save(report_);
+    options_.on_result(*added, report_.results.size(), cases_.size());
   }
-  if (profiles.empty())
-    throw util::Error("no back end is available; name one with --backend to see why");
-  return profiles;
-}
 
-std::vector<Case> plan(const Profiles& profiles, const std::vector<std::string>& scenarios,
-                       const Probed& probed, const OutFolder& out, const RunOptions& options) {
-  std::vector<Case> cases;
-  for (const backend::Profile* profile : profiles) {
-    for (const std::string& scenario : scenarios) {
-      ScenarioNeeds needs = probed.scenarios.at(scenario);
-      needs.time_limit = options.time_limit.value_or(needs.time_limit);
-      cases.push_back({.profile = profile,
-                       .scenario = scenario,
-                       .needs = needs,
-                       .environment = profile->torch.value_or(backend::TorchSettings()).environment,
-                       .folder = out.folder_for(profile->name, scenario)});
-    }
+  util::Clock::time_point next_poll() const {
+    auto soonest = util::Clock::time_point::max();
+    for (const auto& [index, trial] : running_) soonest = std::min(soonest, trial.next_poll());
+    return soonest;
   }
-  return cases;
-}
 
-Record carry_out(const Case& what, Workshop& workshop, const util::Supervisor& supervisor) {
-  OutFolder::clear(what.folder);
-  Attempt attempt(workshop, what);
-  while (true) {
-    if (auto record = attempt.poll()) return *record;
-    supervisor.wait(attempt.deadline());
-  }
-}
+  Trial::Means means_;
+  const OutFolder& out_;
+  const RunOptions& options_;
+  std::vector<Case> cases_;
+  model::RunReport& report_;
+  std::size_t started_ = 0;
+  std::map<std::size_t, Trial> running_;
+};
 
-std::string repeat_command(const Case& what, const RunOptions& options) {
-  std::vector<std::string> words = options.repeat;
-  words.insert(words.end(), {"--backend", what.profile->name, what.scenario});
-  return util::shell_join(words);
+std::vector<std::string> names_of(const std::vector<Scenario>& scenarios) {
+  std::vector<std::string> names(scenarios.size());
+  std::ranges::transform(scenarios, names.begin(), &Scenario::name);
+  return names;
 }
 
 }  // namespace
 
 model::RunReport run_suite(const backend::Registry& registry, const check::Checker& checker,
                            const RunOptions& options) {
-  const std::vector<std::string> scenarios = select_scenarios(options.scenarios);
-  const std::vector<std::string> named = named_backends(registry, options);
-  const Profiles wanted = candidates(registry, named);
+  const std::vector<Scenario> all = find_scenarios(options.settings.scenario_folders);
+  const std::vector<Scenario> scenarios = select_scenarios(all, options.scenarios);
+  const Demands demands(registry, options.backends, options.fault, options.settings.hardware);
 
   const util::Supervisor supervisor;
-  Environment environment = options.environment;
-  environment["TRACEVET_FAULT"] = options.fault;
-  Workshop workshop(options.python, environment);
+  Workshop workshop(options.python, environment_of(options));
+  if (options.fork) workshop.allow_forks(supervisor);
   options.on_activity("probing " + options.python);
-  const Probed probed = probe(workshop, supervisor, wanted);
-  const Profiles profiles = available(registry, probed.facts, named);
-  const OutFolder out(options.out);
-  const std::vector<Case> cases = plan(profiles, scenarios, probed, out, options);
+  const Probed probed =
+      probe(workshop, supervisor, demands.to_probe(), scenarios,
+            demands.names_backends() ? Simulators::always : Simulators::as_last_resort);
+  if (const auto obstacle = demands.obstacle(probed.facts)) throw util::Error("{}", *obstacle);
 
-  model::RunReport report{.facts = probed.facts, .folder = options.out, .fault = options.fault};
-  for (const Case& what : cases) report.planned.push_back({what.profile->name, what.scenario});
+  Plan plan = plan_run(registry, demands, scenarios, probed, options);
+  const OutFolder out(options.out);
+  for (Case& what : plan.cases)
+    what.folder = out.folder_for(what.profile->name, what.scenario.name);
+  model::RunReport report{.facts = probed.facts,
+                          .folder = options.out,
+                          .fault = options.fault,
+                          .shard = options.shard,
+                          .planned = std::move(plan.planned),
+                          .notices = std::move(plan.notices)};
+  std::ranges::copy(options.known.audit(names_of(all), registry),
+                    std::back_inserter(report.notices));
   out.save(report);
-  for (const Case& what : cases) {
-    options.on_activity(fmt::format("[{}/{}] {} on {}", report.results.size() + 1, cases.size(),
-                                    what.scenario, what.profile->name));
-    const Record record = carry_out(what, workshop, supervisor);
-    record.save(what.folder);
-    model::Result& result = report.results.emplace_back(judge_record(record, what.folder, checker));
-    result.repeat = repeat_command(what, options);
-    report.complete = report.results.size() == cases.size();
-    out.save(report);
-    options.on_result(result, report.results.size(), cases.size());
-  }
+
+  const auto peers =
+      options.launch ? std::make_unique<Peers>(*options.launch, options.out, supervisor) : nullptr;
+  // The failure that a fault causes is no surprise.
+  const Trial::Means means{workshop, peers.get(), checker, options.fault.empty()};
+  Schedule(means, out, options, std::move(plan.cases), report).run(supervisor);
   return report;
+}
+
+void lend_rank(const RunOptions& options) {
+  const util::Supervisor supervisor;
+  Workshop workshop(options.python, environment_of(options));
+  if (options.fork) workshop.allow_forks(supervisor);
+  follow(options.launch.value(), options.out, workshop, supervisor);
 }
 
 }  // namespace tracevet::suite

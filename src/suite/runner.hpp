@@ -9,6 +9,8 @@
 
 #include "backend/registry.hpp"
 #include "model/run_report.hpp"
+#include "suite/known/list.hpp"
+#include "suite/settings.hpp"
 
 namespace tracevet::check {
 class Checker;
@@ -26,6 +28,12 @@ struct RunOptions {
   std::optional<std::chrono::seconds> time_limit;  ///< In place of each scenario's own.
   /// A command that repeats the run, once a scenario and a back end are added.
   std::vector<std::string> repeat;
+  Settings settings;
+  KnownFailures known;
+  model::Shard shard;
+  unsigned jobs = 1;
+  bool fork = true;  ///< Where a back end's profile allows it.
+  std::optional<Launch> launch;
 
   std::function<void(const std::string&)> on_activity = [](const auto&) {};
   std::function<void(const model::Result&, std::size_t done, std::size_t total)> on_result =
@@ -36,5 +44,8 @@ struct RunOptions {
 /// Throws Error if it cannot start, or util::Interrupted. Either way no process is left.
 model::RunReport run_suite(const backend::Registry& registry, const check::Checker& checker,
                            const RunOptions& options);
+
+/// The part in `run_suite` of every rank but 0 that torchrun started.
+void lend_rank(const RunOptions& options);
 
 }  // namespace tracevet::suite

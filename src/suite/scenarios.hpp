@@ -7,11 +7,21 @@
 
 namespace tracevet::suite {
 
-/// The built-in scenarios by name, read from their files with no Python.
-std::vector<model::Topic> list_scenarios();
+struct Scenario {
+  std::string name;
+  std::string summary;
+  std::string file;  ///< Absolute. A built-in scenario has none.
+};
 
-/// The names that match any of the globs, or all if there are none.
+/// The built-in scenarios and those in the user's folders, by name, read with no Python. One of
+/// the user's replaces an earlier namesake. Throws Error if a folder has none.
+std::vector<Scenario> find_scenarios(const std::vector<std::string>& folders);
+
+std::vector<model::Topic> list_scenarios(const std::vector<std::string>& folders = {});
+
+/// Those that match any of the globs, or all if there are none.
 /// Throws Error, with a suggestion, if a glob matches no scenario.
-std::vector<std::string> select_scenarios(const std::vector<std::string>& globs);
+std::vector<Scenario> select_scenarios(std::vector<Scenario> all,
+                                       const std::vector<std::string>& globs);
 
 }  // namespace tracevet::suite

@@ -63,4 +63,17 @@ model::Result judge_record(const Record& record, const std::filesystem::path& fo
   return result;
 }
 
+Warnings warnings_of(const check::Checker& checker) {
+  return checker.settings().strict ? Warnings::fail : Warnings::pass;
+}
+
+void warn_if_idle(model::RunReport& report) {
+  const auto is_idle = [](Status status) {
+    return status == Status::unsupported || status == Status::skip;
+  };
+  if (std::ranges::all_of(report.results, is_idle, &model::Result::status))
+    report.notices.push_back(
+        {model::Severity::warning, "nothing was tested: every scenario is unsupported or skipped"});
+}
+
 }  // namespace tracevet::suite

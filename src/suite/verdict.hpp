@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "model/run_report.hpp"
+#include "suite/known/ruling.hpp"
 #include "suite/record.hpp"
 
 namespace tracevet::check {
@@ -14,5 +15,10 @@ namespace tracevet::suite {
 /// Applies every rule, and the scenario's own expectations, to each trace of the record.
 model::Result judge_record(const Record& record, const std::filesystem::path& folder,
                            const check::Checker& checker);
+
+Warnings warnings_of(const check::Checker& checker);
+
+/// Adds a warning if no scenario of the run was put to the test.
+void warn_if_idle(model::RunReport& report);
 
 }  // namespace tracevet::suite

@@ -8,8 +8,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "backend/profile.hpp"
-#include "util/file.hpp"
 #include "util/process.hpp"
 
 namespace tracevet::suite {
@@ -17,47 +15,41 @@ namespace tracevet::suite {
 using Json = nlohmann::json;
 using Environment = std::map<std::string, std::string>;
 
-/// One request that a Python process is answering.
+/// One request that a Python process is answering. Destroying it kills the process.
 class Worker {
  public:
-  Worker(const util::Command& command, std::filesystem::path reply)
-      : process_(command), log_(command.log), reply_(std::move(reply)) {}
+  Worker() = default;
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  virtual ~Worker() = default;
 
-  util::Process& process() { return process_; }
+  /// How it ended, if it has. Does not block.
+  virtual std::optional<util::Exit> poll() = 0;
   /// Empty unless the process got as far as answering.
-  std::optional<Json> reply() const;
-  /// The last lines that it printed.
-  std::string log_tail() const;
+  virtual std::optional<Json> reply() const = 0;
+  /// Has Python print its stacks to the log, which takes a moment.
+  virtual void ask_for_stacks() const = 0;
+};
+
+/// A worker that is a child of this process.
+class LocalWorker final : public Worker {
+ public:
+  LocalWorker(std::unique_ptr<util::Process> process, std::filesystem::path reply)
+      : process_(std::move(process)), reply_(std::move(reply)) {}
+
+  std::optional<util::Exit> poll() override { return process_->poll(); }
+  std::optional<Json> reply() const override;
+  void ask_for_stacks() const override { process_->send(SIGUSR1); }
 
  private:
-  util::Process process_;
-  std::filesystem::path log_;
+  std::unique_ptr<util::Process> process_;
   std::filesystem::path reply_;
 };
 
-/// Starts workers in the Python under test. Their source is unpacked from this binary, so that
-/// Python needs nothing but torch.
-class Workshop {
- public:
-  /// `environment` is for all of its workers.
-  Workshop(std::string python, Environment environment);
+/// One line. Bytes that are not UTF-8 become U+FFFD.
+std::string text_of(const Json& json);
 
-  const std::string& python() const { return python_; }
-  /// A path that is new, and that goes when this does.
-  std::filesystem::path scratch_path();
-
-  /// Throws Error if the Python cannot be started.
-  std::unique_ptr<Worker> start(Json request, Environment environment,
-                                const std::filesystem::path& log);
-
- private:
-  std::string python_;
-  Environment environment_;
-  util::TemporaryFolder folder_;
-  std::size_t paths_given_ = 0;
-};
-
-/// A back end as a request describes it.
-Json describe_backend(const backend::Profile& profile);
+/// The last lines of a worker's log.
+std::string log_tail(const std::filesystem::path& log);
 
 }  // namespace tracevet::suite

@@ -48,15 +48,17 @@ void become(char* const* arguments, char* const* environment, int input, int log
   execvpe(arguments[0], arguments, environment);
 }
 
+bool is_child(pid_t pid) {
+  siginfo_t info{};
+  return pid > 0 && waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
 std::vector<pid_t> children_of_this_process() {
   std::vector<pid_t> children;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
     const auto pid = parse_integer(entry.path().filename().native());
-    siginfo_t info{};
-    if (pid && waitid(P_PID, static_cast<id_t>(*pid), &info, WEXITED | WNOHANG | WNOWAIT) == 0) {
-      children.push_back(static_cast<pid_t>(*pid));
-    }
+    if (pid && is_child(static_cast<pid_t>(*pid))) children.push_back(static_cast<pid_t>(*pid));
   }
   return children;
 }
@@ -98,6 +100,13 @@ Process::Process(const Command& command) {
   if (pid_ > 0) kill_group();
   throw Error("cannot run {}: {}", quote(arguments.front()),
               std::generic_category().message(cause));
+}
+
+std::unique_ptr<Process> Process::adopt(pid_t pid) {
+  if (!is_child(pid)) return nullptr;
+  std::unique_ptr<Process> process(new Process);
+  process->pid_ = pid;
+  return process;
 }
 
 Process::~Process() {

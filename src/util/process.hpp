@@ -5,6 +5,7 @@
 #include <exception>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ class Process {
  public:
   /// Throws Error if the program cannot be started.
   explicit Process(const Command& command);
+  /// Takes over a group leader that a Supervisor has adopted. Null if it is no child of this
+  /// process.
+  static std::unique_ptr<Process> adopt(pid_t pid);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -45,6 +49,7 @@ class Process {
   void send(int signal) const;
 
  private:
+  Process() = default;
   Exit kill_group();
 
   pid_t pid_ = -1;

@@ -17,6 +17,20 @@ PROFILES = Path(__file__).parents[2] / "backends"
 DEVICE_CALLS = ["is_available", "device_count", "get_device_name", "set_device", "synchronize"]
 GRAPH_CALLS = ["Stream", "stream", "graph"]
 GROUP_CALLS = ["FileStore", "init_process_group", "all_reduce", "barrier", "destroy_process_group"]
+PROPERTIES = {
+    "cuda": {"major": 8, "minor": 6, "warp_size": 32},
+    "rocm": {"major": 9, "minor": 5, "gcnArchName": "gfx950:sramecc+:xnack-", "warp_size": 64},
+    "xpu": {"architecture": 0x30F000700, "sub_group_sizes": [16, 32]},
+}
+
+
+def device_properties(backend):
+    """A build lacks other vendors' classes, but its type stubs declare them all."""
+    name = "_XpuDeviceProperties" if backend == "xpu" else "_CudaDeviceProperties"
+    stubs = Path(torch.__file__).with_name("_C").joinpath("__init__.pyi").read_text()
+    declaration = stubs.split(f"class {name}:\n")[1].split("\n\n")[0]
+    assert all(f"    {field}: " in declaration for field in PROPERTIES[backend])
+    return SimpleNamespace(**PROPERTIES[backend])
 
 
 class TensorsOnHost(TorchFunctionMode):
@@ -84,6 +98,7 @@ def gpu(request, backends, run_request, stand_in, monkeypatch):
     module.is_available.return_value = True
     module.device_count.return_value = 2
     module.get_device_name.return_value = "Stand-in"
+    stand_in(module, "get_device_properties", return_value=device_properties(request.param))
     for name in GROUP_CALLS:
         stand_in(dist, name)
     stand_in(dist, "is_backend_available", return_value=True)

@@ -22,6 +22,30 @@ def test_a_build_has_the_cpu_and_its_own_back_end_only(gpu, backends):
     assert probe_backend(gpu).items() >= {"devices": 2, "device_name": "Stand-in"}.items()
 
 
+def test_a_device_tells_its_architecture_and_warp_size(gpu):
+    expected = {"cuda": ("sm_86", 32), "rocm": ("gfx950", 64), "xpu": ("0x30f000700", 32)}
+
+    found = probe_backend(gpu)
+
+    assert (found["architecture"], found["warp_size"]) == expected[gpu.backend["name"]]
+    assert (found["collectives"], found["runtime_version"]) == (gpu.backend["collectives"], "1")
+
+
+def test_properties_that_an_older_pytorch_lacks_are_left_out(gpu):
+    gpu.module.get_device_properties.return_value = object()
+
+    found = probe_backend(gpu)
+
+    assert (found["available"], found.get("architecture"), found["warp_size"]) == (True, None, 0)
+
+
+def test_asking_what_was_built_touches_no_driver(gpu, backends):
+    found = probe({"backends": [], "builds": backends.values()})["builds"]
+
+    assert [each["name"] for each in found if each["built"]] == ["cpu", gpu.backend["name"]]
+    gpu.module.is_available.assert_not_called()
+
+
 def test_a_missing_device_is_explained_by_pytorchs_warning(gpu):
     gpu.module.is_available.side_effect = lambda: warnings.warn("old\ndriver", stacklevel=1)
 
@@ -50,9 +74,11 @@ def test_a_build_without_kineto_is_an_error(stand_in):
 
 
 def test_scenarios_state_their_ranks():
-    ranks = {each["name"]: each["ranks"] for each in probe({"backends": []})["scenarios"]}
+    scenarios = [{"name": name, "file": ""} for name in ("gemm", "all-reduce")]
 
-    assert ranks.items() >= {"gemm": 1, "graph-replay": 1, "all-reduce": 2}.items()
+    found = probe({"backends": [], "scenarios": scenarios})["scenarios"]
+
+    assert [each["ranks"] for each in found] == [1, 2]
 
 
 def test_a_back_ends_module_decides_whether_it_is_available(backends, tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ def process_group(rig: Rig) -> Iterator[str]:
         raise UnsupportedError(f"PyTorch {torch.__version__} was built without {library}")
 
     # Some libraries look for their place on the machine where torchrun would have left it.
-    os.environ.update(LOCAL_RANK=str(rig.rank), LOCAL_WORLD_SIZE=str(rig.world_size))
+    os.environ.update(LOCAL_RANK=str(rig.local_rank), LOCAL_WORLD_SIZE=str(rig.local_world_size))
     store = dist.FileStore(str(rig.scratch / "store"), rig.world_size)  # type: ignore[attr-defined]
     dist.init_process_group(
         library,

@@ -15,6 +15,8 @@ class Backend:
     activity: str  # A member of ProfilerActivity.
     module: str | None = None  # To import before the device is used, as it adds it to PyTorch.
     version: str | None = None  # The attribute of torch.version that a build with it sets.
+    architecture: str = ""  # A format string, in which `device` is the device's properties.
+    warp_size: str = ""  # The property that holds it, or a list of which it is the largest.
     collectives: str | None = None  # A back end of torch.distributed.
     graph: str | None = None  # The graph class in the device's module.
     compiler: str | None = None  # What Inductor generates: "triton" or "c++".

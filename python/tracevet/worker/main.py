@@ -5,6 +5,7 @@ Any Python 3 must be able to load this file, if only to reply that it is too old
 
 import faulthandler
 import importlib
+import io
 import json
 import os
 import platform
@@ -23,17 +24,33 @@ def main() -> None:
     # The binary sends SIGUSR1 before it kills a worker that ran out of time.
     faulthandler.register(signal.SIGUSR1, all_threads=True)
     faulthandler.enable()
+    # Or what a scenario printed just before a crash would be missing from its log.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
 
     # Decoding the request as a file name keeps the bytes of its paths, whatever the locale.
     request = json.loads(os.fsdecode(Path(sys.argv[1]).read_bytes()))
+    if request["action"] == "serve":
+        request = _serve(request)
     reply = {"probe": _answer_probe, "run": _answer_run}[request["action"]](request)
     _write_atomically(Path(request["reply"]), json.dumps(reply))
 
     # A finished scenario shuts down in full, since profilers crash there too. One cut short may
     # have left a recording open or a peer waiting, and shutting down could hang on either.
     outcome = reply.get("outcome", "done")
-    if outcome != "done":
-        _exit_now(0 if outcome == "unsupported" else 1)
+    if outcome != "done" or request["action"] == "probe":
+        _exit_now(0 if outcome in ("done", "unsupported") else 1)
+
+
+def _serve(request: Any) -> Any:
+    """Returns in each forked worker, with that worker's own request."""
+    if _why_no_torch():
+        _exit_now(1)  # The binary then starts a probe, which gives the reason.
+    from tracevet.worker import fork_server
+
+    fork_server.preload()
+    _write_atomically(Path(request["reply"]), "{}")
+    return fork_server.serve(Path(request["orders"]), request["runner"])
 
 
 def _answer_probe(request: Any) -> Any:

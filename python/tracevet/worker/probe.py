@@ -1,5 +1,7 @@
 """Finds out which back ends this PyTorch can profile here, and what each scenario needs."""
 
+import contextlib
+import importlib
 import platform
 import traceback
 import warnings
@@ -7,57 +9,104 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
+import torch.distributed as dist
 
 from tracevet.worker.backend import Backend
 from tracevet.worker.device import Device
 from tracevet.worker.errors import UnsupportedError, one_line
-from tracevet.worker.scenario import load_scenario, scenario_names
+from tracevet.worker.scenario import load_scenario
 
 
 def probe(request: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the back ends under "builds" it says only whether PyTorch has them: no driver is used."""
     if not torch.autograd.kineto_available():  # type: ignore[attr-defined]
         return {"error": f"PyTorch {torch.__version__} was built without Kineto (USE_KINETO=0)"}
     return {
         "python": platform.python_version(),
         "torch": str(torch.__version__),
-        "backends": [_describe_backend(Backend.from_table(table)) for table in request["backends"]],
-        "scenarios": [_describe_scenario(name) for name in scenario_names()],
+        "torch_commit": str(torch.version.git_version),
+        "triton": _triton_version(),
+        "builds": [_describe_build(Backend.from_table(each)) for each in request.get("builds", ())],
+        "backends": [_describe_backend(Backend.from_table(each)) for each in request["backends"]],
+        "scenarios": [_describe_scenario(**each) for each in request.get("scenarios", ())],
     }
 
 
-def _describe_scenario(name: str) -> dict[str, Any]:
-    scenario = load_scenario(name)
-    return {"name": name, "ranks": scenario.ranks, "time_limit": scenario.time_limit}
+def _triton_version() -> str:
+    """Each vendor's Triton is a package of another name, so the module is asked."""
+    try:
+        return str(importlib.import_module("triton").__version__)
+    except Exception:
+        return ""
+
+
+def _describe_scenario(name: str, file: str) -> dict[str, Any]:
+    try:
+        scenario = load_scenario(name, file)
+    except (Exception, SystemExit):  # Running it will raise again, and show it as broken.
+        return {"name": name}
+    return {
+        "name": name,
+        "ranks": scenario.ranks,
+        "time_limit": scenario.time_limit,
+        "fresh": scenario.fresh,
+    }
+
+
+def _describe_build(backend: Backend) -> dict[str, Any]:
+    version = getattr(torch.version, backend.version, None) if backend.version else ""
+    if version is not None and hasattr(torch, backend.device):
+        return {"name": backend.name, "built": True, "runtime_version": str(version)}
+    return {
+        "name": backend.name,
+        "built": False,
+        "reason": f"PyTorch {torch.__version__} was built without {backend.name}; "
+        "use --python to name a build with it",
+    }
 
 
 def _describe_backend(backend: Backend) -> dict[str, Any]:
-    reason, count, device_name = "", 0, ""
+    facts: dict[str, Any] = {"name": backend.name, "reason": ""}
     try:
-        device = _traceable_device(backend)
-        count, device_name = device.count(), device.name()
+        backend.import_module()
+        facts |= _describe_build(backend)
+        if facts["built"]:
+            facts |= _describe_device(_traceable_device(backend))
     except UnsupportedError as error:
-        reason = str(error)
+        facts["reason"] = str(error)
     except Exception as error:  # One vendor's broken driver must not hide the other back ends.
         traceback.print_exc()
-        reason = f"probing it raised {one_line(error)}; check its driver and its profile"
-    return {
-        "name": backend.name,
-        "available": not reason,
-        "reason": reason,
-        "devices": count,
-        "device_name": device_name,
-    }
+        facts["reason"] = f"probing it raised {one_line(error)}; check its driver and its profile"
+    return {**facts, "available": not facts["reason"]}
+
+
+def _describe_device(device: Device) -> dict[str, Any]:
+    backend = device.backend
+    facts: dict[str, Any] = {"devices": device.count(), "device_name": device.name()}
+    library = backend.collectives
+    if library and dist.is_available() and dist.is_backend_available(library):
+        facts["collectives"] = library
+    if not device.is_accelerator:
+        facts["architecture"] = platform.machine()
+    elif backend.architecture or backend.warp_size:
+        facts |= _describe_hardware(backend, device.torch_device)
+    return facts
+
+
+def _describe_hardware(backend: Backend, device: torch.device) -> dict[str, Any]:
+    """Leaves out what an older PyTorch does not tell."""
+    properties = getattr(torch, backend.device).get_device_properties(device)
+    facts: dict[str, Any] = {}
+    with contextlib.suppress(AttributeError):
+        # Features follow a colon, as in gfx90a:sramecc+:xnack-.
+        facts["architecture"] = backend.architecture.format(device=properties).partition(":")[0]
+    sizes = getattr(properties, backend.warp_size, 0)
+    facts["warp_size"] = max(sizes, default=0) if isinstance(sizes, list) else int(sizes)
+    return facts
 
 
 def _traceable_device(backend: Backend) -> Device:
-    backend.import_module()
     pytorch = f"PyTorch {torch.__version__}"
-    built = backend.version is None or getattr(torch.version, backend.version, None)
-    if not built or not hasattr(torch, backend.device):
-        raise UnsupportedError(
-            f"{pytorch} was built without {backend.name}; use --python to name a build with it"
-        )
-
     device = Device(backend)
     # PyTorch gives the reason for finding no device, such as an old driver, only as a warning.
     with warnings.catch_warnings(record=True) as hints:

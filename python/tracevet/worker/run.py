@@ -1,5 +1,6 @@
 """Runs one rank of one scenario, and reports how it ended and what it recorded."""
 
+import time
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,7 +19,7 @@ def run(request: Mapping[str, Any]) -> dict[str, Any]:
     try:
         rig = _build_rig(request)
         recorded = rig.recorder.traces
-        _run_scenario(request["scenario"], rig)
+        _run_scenario(request, rig)
     except UnsupportedError as error:
         outcome, reason = "unsupported", str(error)
     except ProfilerError as error:
@@ -27,26 +28,36 @@ def run(request: Mapping[str, Any]) -> dict[str, Any]:
         outcome, reason, stack = "broken", one_line(error), traceback.format_exc()
 
     traces = [{"file": trace.file, "expect": trace.expectations} for trace in recorded]
-    return {"outcome": outcome, "reason": reason, "traceback": stack, "traces": traces}
+    return {
+        "outcome": outcome,
+        "reason": reason,
+        "traceback": stack,
+        "traces": traces,
+        "ended": time.time(),
+    }
 
 
 def _build_rig(request: Mapping[str, Any]) -> Rig:
     rank, world_size = request["rank"], request["world_size"]
     backend = Backend.from_table(request["backend"])
     backend.import_module()
-    device = Device(backend, index=rank)
+    local_rank = request.get("local_rank", rank)
+    local_world_size = request.get("local_world_size", world_size)
+    device = Device(backend, index=local_rank)
     recorder = Recorder(device, Path(request["folder"]), f"-rank{rank}" if world_size > 1 else "")
-    return Rig(device, recorder, rank, world_size, Path(request["scratch"]))
+    return Rig(
+        device, recorder, rank, world_size, Path(request["scratch"]), local_rank, local_world_size
+    )
 
 
-def _run_scenario(name: str, rig: Rig) -> None:
+def _run_scenario(request: Mapping[str, Any], rig: Rig) -> None:
     device = rig.device
-    if device.is_accelerator and device.count() < rig.world_size:
+    if device.is_accelerator and device.count() < rig.local_world_size:
         raise UnsupportedError(
             f"each rank needs a {device.backend.name} device of its own: "
-            f"{rig.world_size} needed, {device.count()} visible"
+            f"{rig.local_world_size} needed, {device.count()} visible"
         )
     device.make_current()
-    load_scenario(name).run(rig)
+    load_scenario(request["scenario"], request.get("file", "")).run(rig)
     if not rig.recorder.traces:
         raise RuntimeError("the scenario recorded no trace")

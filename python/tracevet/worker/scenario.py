@@ -1,10 +1,13 @@
 """What a scenario is, what it is given, and how it is found."""
 
 import importlib
+import importlib.util
 import pkgutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 from tracevet import scenarios
 from tracevet.worker.device import Device
@@ -20,20 +23,26 @@ class Rig:
     rank: int
     world_size: int
     scratch: Path  # An empty folder that the ranks share, deleted afterwards.
+    local_rank: int = 0  # Among the ranks on this machine.
+    local_world_size: int = 1
 
 
 @dataclass(frozen=True)
 class Scenario:
     run: Callable[[Rig], None]
     ranks: int
-    time_limit: int  # In seconds, including the import of PyTorch.
+    time_limit: int  # In seconds, including any import of PyTorch.
+    fresh: bool  # It needs an interpreter of its own, as start-up order is what it tests.
 
 
 def scenario(
-    *, ranks: int = 1, time_limit: int = 120
+    *, ranks: int = 1, time_limit: int = 120, fresh: bool = False
 ) -> Callable[[Callable[[Rig], None]], Scenario]:
     """Decorates the function `run` of a scenario's file."""
-    return lambda run: Scenario(run, ranks, time_limit)
+    for name, number in {"ranks": ranks, "time_limit": time_limit}.items():
+        if type(number) is not int or not 1 <= number <= 1_000_000:
+            raise ValueError(f"{name} must be a whole number from 1 up, not {number!r}")
+    return lambda run: Scenario(run, ranks, time_limit, bool(fresh))
 
 
 def scenario_names() -> list[str]:
@@ -41,9 +50,26 @@ def scenario_names() -> list[str]:
     return sorted(module.replace("_", "-") for module in modules if not module.startswith("_"))
 
 
-def load_scenario(name: str) -> Scenario:
-    module = importlib.import_module(f"{scenarios.__name__}.{name.replace('-', '_')}")
+def load_scenario(name: str, file: str = "") -> Scenario:
+    """A user's scenario has a file; a built-in one has none."""
+    stem = name.replace("-", "_")
+    if file:
+        module = _import_file(f"user_scenario_{stem}", Path(file))
+    else:
+        module = importlib.import_module(f"{scenarios.__name__}.{stem}")
     found = getattr(module, "run", None)
     if not isinstance(found, Scenario):
-        raise TypeError(f"{module.__name__} needs a function `run`, decorated with @scenario()")
+        raise TypeError(f"{module.__file__} needs a function `run`, decorated with @scenario()")
     return found
+
+
+def _import_file(name: str, file: Path) -> ModuleType:
+    # For its helpers; and last, so that a scenario named `copy` hides nothing of Python's.
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
+    spec = importlib.util.spec_from_file_location(name, file)
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{file} is not a Python file")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

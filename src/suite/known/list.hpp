@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backend/registry.hpp"
+#include "suite/known/ruling.hpp"
+
+namespace tracevet::suite {
+
+/// One list holds both; each command takes its own kind.
+enum class Tests : std::uint8_t { scenarios, pytest };
+
+/// The user's known failures, then those that tracevet ships. By default, none.
+struct KnownFailures {
+  std::vector<KnownEntry> entries;
+
+  /// Reads the `[[known]]` tables. Throws a located Error if one is malformed.
+  static KnownFailures load(const config::Table& root, Tests kind);
+
+  Ruling ruling(const std::string& test, const Circumstances& circumstances,
+                Warnings warnings = Warnings::pass) const;
+
+  /// An error for each entry that has expired, or names a fact, a back end or a test that does not
+  /// exist. `tests` are all that there are, selected or not; if empty, they are not checked.
+  std::vector<model::Notice> audit(std::span<const std::string> tests,
+                                   const backend::Registry& registry) const;
+};
+
+/// The entry that would excuse these symptoms of a result, for the next 90 days.
+KnownEntry draft_entry(const model::Result& result, std::span<const std::string> symptoms,
+                       const Circumstances& circumstances);
+
+}  // namespace tracevet::suite
