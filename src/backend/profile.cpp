@@ -72,7 +72,8 @@ Quirks parse_quirks(const config::Table& table) {
 TorchSettings parse_torch(const config::Table& table) {
   table.allow_only({"device", "activity", "version", "collectives", "graph", "compiler", "metrics",
                     "metrics_activities", "metrics_gates", "metrics_config", "module",
-                    "environment", "architecture", "warp_size", "fork", "simulated"});
+                    "environment", "architecture", "warp_size", "fork", "simulated",
+                    "wait_records"});
   for (const char* key : {"device", "activity"}) {
     if (!table.has(key)) table.fail(key, fmt::format("the torch table needs '{}'", key));
   }
@@ -82,7 +83,7 @@ TorchSettings parse_torch(const config::Table& table) {
                           "metrics_config", "module", "architecture", "warp_size"}) {
     if (const auto value = table.string(key)) settings.values[key] = *value;
   }
-  for (const char* key : {"metrics", "metrics_activities", "metrics_gates"}) {
+  for (const char* key : {"metrics", "metrics_activities", "metrics_gates", "wait_records"}) {
     if (table.has(key)) settings.values[key] = table.strings(key);
   }
   settings.environment = parse_strings(table.table("environment"));

@@ -8,6 +8,7 @@ import torch
 import torch.distributed as dist
 
 from tracevet.worker.errors import UnsupportedError
+from tracevet.worker.recorder import Trace
 from tracevet.worker.scenario import Rig
 
 
@@ -37,3 +38,11 @@ def process_group(rig: Rig) -> Iterator[str]:
     # Not in a `finally`: a rank that raised must exit rather than wait for its peers.
     dist.barrier()
     dist.destroy_process_group()
+
+
+def expect_collectives(trace: Trace, operator: str, annotation: str, count: int) -> None:
+    operators = f"op name=c10d::{operator} count={count}"
+    trace.expect(operators)
+    # Not under the operator: a library may do the work on a thread of its own.
+    trace.expect(f"annotation name={annotation} count={count}")
+    trace.expect_on_device(f"{operators} each kernel class=collective dur>0 flow=yes")

@@ -2,7 +2,7 @@
 
 import torch.distributed as dist
 
-from tracevet.scenarios._ranks import process_group
+from tracevet.scenarios._ranks import expect_collectives, process_group
 from tracevet.worker.scenario import Rig, scenario
 
 REDUCTIONS = 4
@@ -19,9 +19,5 @@ def run(rig: Rig) -> None:
             for _ in range(REDUCTIONS):
                 dist.all_reduce(values)
 
-    reductions = f"op name=c10d::allreduce_ count={REDUCTIONS}"
     trace.expect(f"trace rank={rig.rank} world-size={rig.world_size}")
-    trace.expect(reductions)
-    # Not under the operator: a library may do the work on a thread of its own.
-    trace.expect(f"annotation name={library}:all_reduce count={REDUCTIONS}")
-    trace.expect_on_device(f"{reductions} each kernel class=collective dur>0 flow=yes")
+    expect_collectives(trace, "allreduce_", f"{library}:all_reduce", REDUCTIONS)

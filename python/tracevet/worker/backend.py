@@ -24,6 +24,7 @@ class Backend:
     metrics_activities: Sequence[str] = ()  # The activity types to trace beside them.
     metrics_config: str | None = None  # Or a custom_profiler_config that asks for `{metrics}`.
     metrics_gates: Sequence[str] = ()  # Files of which one must hold 0 for counters to be read.
+    wait_records: Sequence[str] = ()  # What the tracer calls waits that name their event.
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Backend":

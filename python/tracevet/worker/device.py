@@ -2,6 +2,8 @@
 
 import platform
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
 
 import torch
 from torch.profiler import ProfilerActivity
@@ -37,27 +39,56 @@ class Device:
     def synchronize(self) -> None:
         self._module.synchronize(self.torch_device)
 
-    def randn(self, *shape: int) -> torch.Tensor:
-        return torch.randn(shape, device=self.torch_device)
+    def require_accelerator(self, feature: str) -> None:
+        if not self.is_accelerator:
+            raise UnsupportedError(f"the {self.backend.name} back end has no {feature}")
+
+    def randn(self, *shape: int, **options: Any) -> torch.Tensor:
+        """`options` go to `torch.randn`."""
+        return torch.randn(shape, device=self.torch_device, **options)
+
+    def stream(self) -> torch.Stream:
+        self.require_accelerator("streams")
+        stream: torch.Stream = self._module.Stream()
+        return stream
+
+    def on_stream(self, stream: torch.Stream) -> AbstractContextManager[None]:
+        context: AbstractContextManager[None] = self._module.stream(stream)
+        return context
+
+    def record_event(self, *, timed: bool = False) -> torch.Event:
+        """Returns an event that has been recorded on the current stream."""
+        self.require_accelerator("events")
+        event: torch.Event = self._module.Event(enable_timing=timed)
+        event.record()
+        return event
+
+    def spin(self, cycles: int) -> None:
+        """Launches, outside any operator, one kernel that lasts this many device clock cycles."""
+        self.require_accelerator("kernels")
+        self._part("_sleep")(cycles)
 
     def capture(self, workload: Callable[[], object]) -> Callable[[], None]:
         """Captures the workload in a graph, and returns the function that replays it."""
-        graph_class = self.backend.graph
-        if graph_class is None:
+        if self.backend.graph is None:
             raise UnsupportedError(f"the {self.backend.name} back end has no graphs")
-        if not hasattr(self._module, graph_class):
-            raise UnsupportedError(
-                f"PyTorch {torch.__version__} has no torch.{self.backend.device}.{graph_class}"
-            )
+        graph = self._part(self.backend.graph)()
 
         # Libraries set themselves up on their first call on a stream, which a capture forbids.
         self.synchronize()
-        stream = self._module.Stream()
-        with self._module.stream(stream):
+        stream = self.stream()
+        with self.on_stream(stream):
             workload()
 
-        graph = getattr(self._module, graph_class)()
         with self._module.graph(graph, stream=stream):
             workload()
         replay: Callable[[], None] = graph.replay
         return replay
+
+    def _part(self, name: str) -> Any:
+        """Something that not every device's module has, in every version."""
+        if not hasattr(self._module, name):
+            raise UnsupportedError(
+                f"PyTorch {torch.__version__} has no torch.{self.backend.device}.{name}"
+            )
+        return getattr(self._module, name)

@@ -6,7 +6,7 @@ class UnsupportedError(Exception):
 
 
 class ProfilerError(Exception):
-    """The profiler itself raised. The original exception is the `__cause__`."""
+    """The profiler raised, or did wrong in a way that no trace shows. The message says how."""
 
 
 def one_line(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """Records traces, and keeps beside each what it must show."""
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -39,31 +40,69 @@ class Recorder:
         self._file_suffix = file_suffix
 
     @contextmanager
-    def record(
-        self, name: str = "trace", *, collect: Sequence[str] = (), **options: Any
-    ) -> Iterator[Trace]:
-        """Profiles the block, and exports a trace that holds all of its work and no other.
+    def record(self, name: str = "trace", **options: Any) -> Iterator[Trace]:
+        """Profiles the block, and exports a trace that holds all of its work and no other."""
+        trace = self._new_trace(name)
+        with self.session(**options) as profiler:
+            yield trace
+        self._export(profiler, trace)
 
-        `collect` replaces the device's default activity types. `options` go to `profile`.
+    @contextmanager
+    def session(
+        self, *, synchronize: bool = True, collect: Sequence[str] = (), **options: Any
+    ) -> Iterator[torch.profiler.profile]:
+        """Profiles the block, for a scenario that steers the profiler or exports for itself.
+
+        `synchronize` lets the device run dry at both ends. `collect` replaces its default activity
+        types. `options` go to `torch.profiler.profile`.
         """
-        trace = Trace(f"{name}{self._file_suffix}.json", self._device.is_accelerator)
-        activities = self._activities(collect)
-
-        self._device.synchronize()
+        options.setdefault("activities", self._activities(collect))
+        if synchronize:
+            self._device.synchronize()
         with blame_profiler("starting the profiler"):
-            profiler = torch.profiler.profile(activities=activities, **options)
+            profiler = torch.profiler.profile(**options)
             profiler.start()
 
         # If the block raises, the profiler is left on: stopping it waits for the device, which
         # may be waiting for a peer. The worker then exits at once.
-        yield trace
+        yield profiler
 
-        self._device.synchronize()
+        if synchronize:
+            self._device.synchronize()
         with blame_profiler("stopping the profiler"):
             profiler.stop()
+
+    def export(
+        self,
+        profiler: torch.profiler.profile,
+        name: str = "trace",
+        extension: str = ".json",
+        **options: Any,
+    ) -> Trace:
+        """`options` go to `export_chrome_trace`."""
+        trace = self._new_trace(name, extension)
+        self._export(profiler, trace, **options)
+        return trace
+
+    def adopt(self, path: Path, name: str = "trace") -> Trace:
+        """Takes over a trace that the profiler was told to write elsewhere."""
+        if not path.is_file():
+            raise ProfilerError(f"exporting the trace left no file named {path.name}")
+        trace = self._new_trace(name, ".json.gz" if path.suffix == ".gz" else ".json")
+        shutil.move(path, self.path_of(trace))
+        self.traces.append(trace)
+        return trace
+
+    def path_of(self, trace: Trace) -> Path:
+        return self._folder / trace.file
+
+    def _new_trace(self, name: str, extension: str = ".json") -> Trace:
+        return Trace(f"{name}{self._file_suffix}{extension}", self._device.is_accelerator)
+
+    def _export(self, profiler: torch.profiler.profile, trace: Trace, **options: Any) -> None:
         # Kineto copies the path into the trace unescaped, so it must not see the user's folder.
-        with _working_directory(self._folder), blame_profiler("exporting the trace"):
-            profiler.export_chrome_trace(trace.file)
+        with working_directory(self._folder), blame_profiler("exporting the trace"):
+            profiler.export_chrome_trace(trace.file, **options)
         self.traces.append(trace)
 
     def _activities(self, collect: Sequence[str]) -> list[Any]:
@@ -77,12 +116,14 @@ def blame_profiler(step: str) -> Iterator[None]:
     """Makes an exception in the block a failure of the profiler, rather than of the scenario."""
     try:
         yield
+    except ProfilerError:
+        raise
     except Exception as error:
         raise ProfilerError(f"{step} raised {one_line(error)}") from error
 
 
 @contextmanager
-def _working_directory(folder: Path) -> Iterator[None]:
+def working_directory(folder: Path) -> Iterator[None]:
     previous = Path.cwd()
     os.chdir(folder)
     try:

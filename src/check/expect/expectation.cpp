@@ -26,7 +26,7 @@ std::optional<long double> parse_number(std::string_view text) {
 }
 
 void parse_value(Term& term) {
-  const bool is_time = term.property == Property::duration || term.property == Property::total;
+  const bool is_time = term.property >= Property::duration && term.property <= Property::overlap;
   const bool is_text_relation = term.relation == Relation::is || term.relation == Relation::differs;
   if (is_time) {
     term.number = util::parse_duration(term.value);
@@ -168,6 +168,7 @@ encloses on its thread, and the device work that those launched.
 | `kernel`, `copy`, `memset`, `work` | device work of one kind, or of all three |
 | `wait`, `device-annotation` | the device's records of syncs, and annotations on its rows |
 | `counter`, `memory`, `event` | counter samples, allocations and frees, any event but flows and metadata |
+| `gradient-flow` | either end of a link from a forward operator to its backward; it is under its operator |
 | `trace` | the trace itself, which has `rank`, `world-size` and `backend` |
 
 | Filter | Looks at |
@@ -183,6 +184,7 @@ encloses on its thread, and the device work that those launched.
 |---|---|
 | `count` | how many are selected; at least 1 unless you say |
 | `dur`, `total` | the duration of each, and of all together, in `ns`, `us`, `ms` or `s` |
+| `overlap` | by how much their total exceeds the time that any of them was running |
 | `rows` | how many threads or streams they are on |
 
 `=` and `!=` compare numbers, or match a glob with `*` and `?`. `~` searches for a regular expression.

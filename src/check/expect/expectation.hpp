@@ -28,10 +28,11 @@ enum class Subject : std::uint8_t {
   device_annotation,
   counter,
   memory,
+  gradient_flow,
   trace,
 };
 
-constexpr std::array<std::string_view, 16> subject_names{"event",
+constexpr std::array<std::string_view, 17> subject_names{"event",
                                                          "op",
                                                          "annotation",
                                                          "python",
@@ -46,6 +47,7 @@ constexpr std::array<std::string_view, 16> subject_names{"event",
                                                          "device-annotation",
                                                          "counter",
                                                          "memory",
+                                                         "gradient-flow",
                                                          "trace"};
 
 enum class Property : std::uint8_t {
@@ -65,6 +67,7 @@ enum class Property : std::uint8_t {
   count,
   duration,
   total,
+  overlap,
   rows,
   // Of the trace.
   rank,
@@ -72,9 +75,10 @@ enum class Property : std::uint8_t {
   backend,
 };
 
-constexpr std::array<std::string_view, 18> property_names{
-    "name",   "category", "class", "op",  "under", "launch", "flow", "pid",        "tid",
-    "stream", "arg.KEY",  "count", "dur", "total", "rows",   "rank", "world-size", "backend"};
+constexpr std::array<std::string_view, 19> property_names{
+    "name",    "category", "class",  "op",         "under",  "launch", "flow",
+    "pid",     "tid",      "stream", "arg.KEY",    "count",  "dur",    "total",
+    "overlap", "rows",     "rank",   "world-size", "backend"};
 
 /// The longer spellings come first, for the parser.
 enum class Relation : std::uint8_t { differs, at_most, at_least, is, matches, below, above };

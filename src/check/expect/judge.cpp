@@ -1,5 +1,6 @@
 #include "check/expect/judge.hpp"
 
+#include <limits>
 #include <set>
 
 #include "check/expect/selector.hpp"
@@ -14,6 +15,19 @@ struct Miss {
   Faults culprits;                      ///< Events that break a bound by themselves,
   std::vector<model::Example> instead;  ///< or else what there was to select from.
 };
+
+Nanoseconds overlap_of(std::vector<Event> events) {
+  util::sort_by(events, [](Event event) { return event.start(); });
+  Nanoseconds overlap = 0;
+  Nanoseconds busy_until = std::numeric_limits<Nanoseconds>::min();
+  for (const Event event : events) {
+    const Nanoseconds shared_until = std::min(busy_until, event.end());
+    if (shared_until > event.start())
+      overlap = util::add_times(overlap, shared_until - event.start());
+    busy_until = std::max(busy_until, event.end());
+  }
+  return overlap;
+}
 
 class Judge {
  public:
@@ -108,6 +122,10 @@ class Judge {
       std::set<std::uint32_t> rows;
       for (const Event event : selected) rows.insert(event.row_id());
       return unless(rows.size(), "is on " + util::count_of(rows.size(), "row"));
+    }
+    if (bound.property == Property::overlap) {
+      const Nanoseconds overlap = overlap_of(selected);
+      return unless(overlap, "overlaps by " + util::format_duration(overlap));
     }
     Nanoseconds total = 0;
     Faults culprits;

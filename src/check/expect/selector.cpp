@@ -24,6 +24,7 @@ bool is_of(Subject subject, Event event) {
     case Subject::device_annotation: return kind == Kind::device_annotation;
     case Subject::counter: return kind == Kind::counter;
     case Subject::memory: return kind == Kind::memory;
+    case Subject::gradient_flow: return kind == Kind::gradient_flow;
     default: return is_activity(kind) && kind != Kind::launch_flow && kind != Kind::gradient_flow;
   }
 }
@@ -93,7 +94,7 @@ void Selector::add_descendants(Event scope, std::vector<Event>& found) {
 Events Selector::loose_events(std::uint32_t row) {
   if (loose_events_.empty()) {
     loose_events_.resize(trace_.rows().size());
-    for (const Kind kind : {Kind::python, Kind::memory, Kind::counter}) {
+    for (const Kind kind : {Kind::python, Kind::memory, Kind::counter, Kind::gradient_flow}) {
       for (const Event event : trace_.of(kind)) loose_events_[event.row_id()].push_back(event.id());
     }
     for (auto& ids : loose_events_) util::sort_by(ids, [&](auto id) { return trace_[id].start(); });

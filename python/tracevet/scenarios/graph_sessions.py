@@ -1,0 +1,25 @@
+"""A graph captured during one recording is traced whole when it is replayed in later ones."""
+
+from tracevet.scenarios._negations import negate, warmed_up_vector
+from tracevet.worker.scenario import Rig, scenario
+
+RECORDINGS = 3
+REPLAYS = 2
+NEGATIONS = 16
+
+
+@scenario()
+def run(rig: Rig) -> None:
+    vector = warmed_up_vector(rig.device)
+
+    with rig.recorder.record("capture") as trace:
+        replay = rig.device.capture(lambda: negate(vector, NEGATIONS))
+    # The workload runs once as a rehearsal. Under capture, it runs nothing.
+    trace.expect(f"op name=aten::neg_ count={2 * NEGATIONS}")
+    trace.expect(f"kernel op=aten::neg_ count={NEGATIONS}")
+
+    for index in range(RECORDINGS):
+        with rig.recorder.record(f"replay-{index}") as trace:
+            for _ in range(REPLAYS):
+                replay()
+        trace.expect(f"graph-launch count={REPLAYS} each kernel count={NEGATIONS} dur>0 flow=yes")

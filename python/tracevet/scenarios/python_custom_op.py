@@ -1,0 +1,30 @@
+"""The Python frames of a custom operator, which C++ calls back into, all end with it."""
+
+import torch
+from torch.profiler import record_function
+
+from tracevet.scenarios._frames import frames_of
+from tracevet.scenarios._negations import expect_negations, warmed_up_vector
+from tracevet.worker.scenario import Rig, scenario
+
+CALLS = 4
+
+
+def flip(vector: torch.Tensor) -> None:
+    vector.neg_()
+
+
+@scenario()
+def run(rig: Rig) -> None:
+    operator = torch.library.custom_op("tracevet::flip", flip, mutates_args=["vector"])
+    vector = warmed_up_vector(rig.device)
+    operator(vector)
+
+    with rig.recorder.record(with_stack=True) as trace:
+        for _ in range(CALLS):
+            with record_function("call"):
+                operator(vector)
+
+    calls = f"annotation name=call count={CALLS} each op name=tracevet::flip count=1"
+    expect_negations(trace, 1, within=f"{calls} each {frames_of(flip)} count=1")
+    trace.expect(f"python name='<built-in method *' under!=call count=0")
