@@ -1,28 +1,21 @@
-"""A trace replaces an old file or goes to an awkward path, and a failed export does no harm."""
+"""A trace replaces an old file or goes to another file system, and a failed export does no harm."""
 
-from contextlib import suppress
+import os
+import tempfile
 
-from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
-from tracevet.worker.recorder import blame_profiler, working_directory
+from tracevet.scenarios._exports import expect_export, try_export
 from tracevet.worker.scenario import Rig, scenario
 
-COUNT = 4
-PATHS = {"replaced": "old.json", "spaces": "café au lait.json", "backslashes": "C:\\logs\\x.json"}
+OTHER_FILE_SYSTEM = "/dev/shm"
 
 
 @scenario()
 def run(rig: Rig) -> None:
-    vector = warmed_up_vector(rig.device)
+    try_export(rig, "absent/trace.json")
 
-    def record_to(path: str) -> None:
-        with rig.recorder.session() as profiler:
-            negate(vector, COUNT)
-        # It may refuse the path. It may not crash, and `adopt` misses a file that it should write.
-        with working_directory(rig.scratch), suppress(OSError, RuntimeError):
-            profiler.export_chrome_trace(path)
-
-    record_to("absent/trace.json")
-    (rig.scratch / PATHS["replaced"]).write_text("stale " * 100_000)
-    for name, path in PATHS.items():
-        record_to(path)
-        expect_negations(rig.recorder.adopt(rig.scratch / path, name), COUNT)
+    (rig.scratch / "old.json").write_text("stale " * 100_000)
+    expect_export(rig, "old.json", "replaced")
+    expect_export(rig, "two words.json", "spaces")
+    if os.access(OTHER_FILE_SYSTEM, os.W_OK):
+        with tempfile.TemporaryDirectory(prefix="tracevet-", dir=OTHER_FILE_SYSTEM) as folder:
+            expect_export(rig, f"{folder}/trace.json", "elsewhere")

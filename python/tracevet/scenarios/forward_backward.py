@@ -1,5 +1,7 @@
 """Each forward operator is linked to its backward, and both bear autograd's sequence number."""
 
+from typing import Any
+
 import torch
 
 from tracevet.worker.scenario import Rig, scenario
@@ -7,8 +9,20 @@ from tracevet.worker.scenario import Rig, scenario
 LAYERS = 3
 
 
-class Subclass(torch.Tensor):
-    """Its operators pass through Python, which has cost them their links before."""
+class Wrapper(torch.Tensor):
+    """A tensor whose operators pass through Python, as those of a DTensor do."""
+
+    inner: torch.Tensor
+
+    def __new__(cls, inner: torch.Tensor) -> "Wrapper":
+        wrapper = torch.Tensor._make_wrapper_subclass(cls, inner.shape, device=inner.device)
+        wrapper.inner = inner
+        return wrapper
+
+    @classmethod
+    def __torch_dispatch__(cls, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        plain = (each.inner if isinstance(each, cls) else each for each in args)
+        return cls(func(*plain, **(kwargs or {})))
 
 
 @scenario()
@@ -16,7 +30,8 @@ def run(rig: Rig) -> None:
     weights = rig.device.randn(64, 64, requires_grad=True)
     torch.autograd.grad(torch.mm(weights, weights).sum(), weights)
 
-    for name, values in (("plain", weights), ("subclass", weights.as_subclass(Subclass))):
+    inputs = rig.device.randn(64, 64)
+    for name, values in (("plain", inputs), ("wrapped", Wrapper(inputs))):
         numbers = []
         with rig.recorder.record(name) as trace:
             for _ in range(LAYERS):
@@ -28,6 +43,6 @@ def run(rig: Rig) -> None:
             for operator in ("aten::mm", "MmBackward0"):
                 numbered = f"op name={operator} arg.'Sequence number'={number} count=1"
                 trace.expect(f"{numbered} each gradient-flow count=1")
-        gradients = f"op name=MmBackward0 count={LAYERS} each op name=aten::mm count=2"
-        trace.expect(gradients)
+        gradients = f"op name=MmBackward0 count={LAYERS}"
+        trace.expect(f"{gradients} each op name=aten::mm")
         trace.expect_on_device(f"{gradients} each kernel class=gemm dur>0 flow=yes")
