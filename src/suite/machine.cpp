@@ -1,6 +1,7 @@
 #include "suite/machine.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "util/suggest.hpp"
 #include "util/text.hpp"
