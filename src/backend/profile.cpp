@@ -90,6 +90,14 @@ TorchSettings parse_torch(const config::Table& table) {
   return settings;
 }
 
+Integration parse_integration(const config::Table& table) {
+  table.allow_only({"build_variables", "test_variables", "platform", "kineto_symbols"});
+  return {.build_variables = parse_strings(table.table("build_variables")),
+          .test_variables = parse_strings(table.table("test_variables")),
+          .platform = table.string("platform").value_or(""),
+          .kineto_symbols = table.strings("kineto_symbols")};
+}
+
 bool admits(const util::Globs& patterns, std::string_view text) {
   return patterns.empty() || util::any_matches(patterns, text);
 }
@@ -103,7 +111,7 @@ std::string TorchSettings::text(const std::string& key) const {
 
 Profile Profile::parse(std::string name, const config::Table& table, const Profile& common) {
   table.allow_only({"summary", "signs", "events", "calls", "work", "quirks", "faults", "torch",
-                    "kernel_names", "kernel_operators"});
+                    "integration", "kernel_names", "kernel_operators"});
   Profile profile{.name = std::move(name),
                   .summary = table.string("summary").value_or(""),
                   .signs = parse_signs(table.table("signs")),
@@ -116,6 +124,7 @@ Profile Profile::parse(std::string name, const config::Table& table, const Profi
   profile.events.insert(profile.events.end(), common.events.begin(), common.events.end());
   parse_calls(table.table("calls"), profile);
   if (table.has("torch")) profile.torch = parse_torch(table.table("torch"));
+  profile.integration = parse_integration(table.table("integration"));
   return profile;
 }
 

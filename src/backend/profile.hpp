@@ -58,6 +58,14 @@ struct TorchSettings {
   bool is_real_accelerator() const { return !simulated && text("device") != "cpu"; }
 };
 
+/// What building PyTorch for the back end, and running PyTorch's own tests, take.
+struct Integration {
+  std::map<std::string, std::string> build_variables;
+  std::map<std::string, std::string> test_variables;  ///< For any build that has the back end.
+  std::string platform;                               ///< Its name in a disabled-tests file.
+  util::Globs kineto_symbols;  ///< A Kineto that can trace it exports a match.
+};
+
 /// All that tracevet knows about one back end. docs/backends.md describes the file.
 struct Profile {
   std::string name;
@@ -71,6 +79,7 @@ struct Profile {
   Quirks quirks;
   std::map<std::string, std::string> faults;  ///< What `--inject` can ask of it, with summaries.
   std::optional<TorchSettings> torch;         ///< Absent if traces can be checked, but nothing run.
+  Integration integration;
 
   /// Its event patterns come before those of `common`.
   static Profile parse(std::string name, const config::Table& table, const Profile& common);

@@ -27,6 +27,15 @@ struct BackendFacts {
   std::string collectives;      ///< The library, if PyTorch has it.
 };
 
+/// A Kineto that stood in for PyTorch's own: a library that was overlaid, or sources built in.
+struct Candidate {
+  std::string route;  ///< "overlay" or "source"
+  std::string path;
+  std::string sha256;  ///< Of the library, or of a listing of the sources and their own hashes.
+  std::string commit;  ///< Of its checkout, if it has one.
+  std::string host_commit;
+};
+
 /// What probing the Python under test found.
 struct Facts {
   std::string python;  ///< The interpreter's path.
@@ -35,6 +44,7 @@ struct Facts {
   std::string torch_commit;  ///< It pins Kineto, which has no version of its own.
   std::string triton_version;
   std::vector<BackendFacts> backends;
+  std::optional<Candidate> kineto;
 };
 
 /// A remark on a whole run or machine. An error fails the command.
@@ -124,6 +134,31 @@ struct PlannedCase {
   unsigned shard = 1;  ///< The index of the one that runs it.
 };
 
+enum class StepStatus : std::uint8_t { done, reused, failed, planned };
+constexpr std::array<std::string_view, 4> step_status_names{"done", "reused", "failed", "planned"};
+
+constexpr std::string_view name_of(StepStatus status) {
+  return step_status_names.at(static_cast<std::size_t>(status));
+}
+
+/// One part of building a host and testing it.
+struct Step {
+  std::string name;
+  StepStatus status = StepStatus::done;
+  std::string command;  ///< Or, where tracevet itself acts, what it does.
+  std::string log;      ///< A path, if the step ran a command.
+  util::Nanoseconds duration = 0;
+};
+
+/// A report that has this holds only the results that a candidate broke or fixed.
+struct Comparison {
+  std::string stock;  ///< The folder of the whole run, as is the next.
+  std::string candidate;
+  std::uint64_t compared = 0;
+  std::uint64_t broke = 0;
+  std::uint64_t fixed = 0;
+};
+
 struct RunReport {
   Facts facts;
   std::string folder;
@@ -133,6 +168,8 @@ struct RunReport {
   Shard shard;
   std::vector<PlannedCase> planned;  ///< Of all shards, so that any one can name what is missing.
   std::vector<Notice> notices;
+  std::vector<Step> steps;
+  std::optional<Comparison> comparison;
 
   bool fails() const { return has_error(notices) || std::ranges::any_of(results, &Result::fails); }
 };
