@@ -41,6 +41,7 @@ constexpr auto families = std::to_array<Family>({
     {"soft_elementwise_lerp", "lerp.Scalar", "lerp.Scalar_out", "lerp_.Scalar"},
     {"soft_elementwise_neg", "neg", "neg.out", "neg_"},
     {"soft_elementwise_sin", "sin", "sin.out", "sin_"},
+    {"soft_elementwise_sinc", "sinc", "sinc.out", "sinc_"},
     {"soft_elementwise_cos", "cos", "cos.out", "cos_"},
     {"soft_elementwise_exp", "exp", "exp.out", "exp_"},
     {"soft_elementwise_log", "log", "log.out", "log_"},

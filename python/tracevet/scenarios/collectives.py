@@ -7,7 +7,7 @@ from tracevet.scenarios._ranks import expect_collectives, process_group
 from tracevet.worker.scenario import Rig, scenario
 
 ROUNDS = 2
-ELEMENTS = 4096
+ELEMENTS_A_RANK = 2048
 # Each operator, and what the library calls it.
 NAMES = {
     "broadcast_": "broadcast",
@@ -21,7 +21,7 @@ NAMES = {
 def run(rig: Rig) -> None:
     with process_group(rig) as library:
         group = dist.new_group(group_desc="")  # A blank description has broken the JSON before.
-        values = rig.device.randn(ELEMENTS)
+        values = rig.device.randn(ELEMENTS_A_RANK * rig.world_size)
         received = [torch.empty_like(values) for _ in range(rig.world_size)]
 
         def communicate() -> None:
@@ -38,4 +38,4 @@ def run(rig: Rig) -> None:
     trace.expect(f"trace rank={rig.rank} world-size={rig.world_size}")
     for operator, name in NAMES.items():
         expect_collectives(trace, operator, f"{library}:{name}", ROUNDS)
-    trace.expect_on_device(f"kernel arg.'In msg nelems'!={ELEMENTS} count=0")
+    trace.expect_on_device(f"kernel arg.'In msg nelems'!={len(values)} count=0")

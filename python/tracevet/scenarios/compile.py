@@ -23,7 +23,7 @@ def run(rig: Rig) -> None:
         for _ in range(CALLS):
             compiled(matrix)
 
-    regions = f"event name='Torch-Compiled Region*' count={CALLS}"
+    regions = f"op name='Torch-Compiled Region*' count={CALLS}"
     # Inductor leaves the product to the library, and fuses the rest into one kernel of its own.
     trace.expect(f"{regions} each op name=aten::mm count=1")
     trace.expect("op name=aten::sin count=0")

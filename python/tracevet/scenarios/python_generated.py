@@ -19,7 +19,9 @@ def run(rig: Rig) -> None:
         gc.collect(0)
 
     trace = rig.recorder.export(profiler)
-    expect_negations(trace, 1, within=f"python name='generated_*.py(*): <module>' count={FUNCTIONS}")
+    expect_negations(
+        trace, 1, within=f"python name='generated_*.py(*): <module>' count={FUNCTIONS}"
+    )
     for index in range(FUNCTIONS):
         trace.expect(f"python name='generated_{index}.py(*' count=1")
     with blame_profiler("key_averages()"):

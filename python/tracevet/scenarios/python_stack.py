@@ -43,7 +43,9 @@ def run(rig: Rig) -> None:
         for _ in range(CALLS):
             layer(vector)
 
-    calls = f"python name='nn.Module: Layer_0' count={CALLS} each {frames_of(Layer.forward)} count=1"
+    calls = (
+        f"python name='nn.Module: Layer_0' count={CALLS} each {frames_of(Layer.forward)} count=1"
+    )
     # A generator has a frame each time that it is resumed.
     for function, frames in ((returns, 1), (raises, 1), (yields, 2)):
         expect_negations(trace, 1, within=f"{calls} each {frames_of(function)} count={frames}")

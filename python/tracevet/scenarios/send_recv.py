@@ -1,4 +1,4 @@
-"""Messages between two ranks are traced on both, whether sent alone or in a batch."""
+"""Messages around a ring of ranks are traced at both ends, whether sent alone or in a batch."""
 
 import torch
 import torch.distributed as dist
@@ -15,15 +15,19 @@ def run(rig: Rig) -> None:
     with process_group(rig):
         outgoing = rig.device.randn(4096)
         incoming = torch.empty_like(outgoing)
-        peer = rig.rank ^ 1
+        after, before = ((rig.rank + step) % rig.world_size for step in (1, -1))
 
         def exchange() -> None:
             with record_function("alone"):
-                if rig.rank < peer:
-                    dist.send(outgoing, peer)
-                else:
-                    dist.recv(incoming, peer)
-            batch = [dist.P2POp(dist.isend, outgoing, peer), dist.P2POp(dist.irecv, incoming, peer)]
+                if rig.rank == 0:
+                    dist.send(outgoing, after)
+                dist.recv(incoming, before)
+                if rig.rank != 0:
+                    dist.send(outgoing, after)
+            batch = [
+                dist.P2POp(dist.isend, outgoing, after),
+                dist.P2POp(dist.irecv, incoming, before),
+            ]
             with record_function("batch"):
                 for request in dist.batch_isend_irecv(batch):
                     request.wait()
@@ -33,9 +37,8 @@ def run(rig: Rig) -> None:
             for _ in range(ROUNDS):
                 exchange()
 
-    alone, batch = (f"annotation name={name} count={ROUNDS} each" for name in ("alone", "batch"))
-    trace.expect(f"{alone} op name=c10d::{'send' if rig.rank < peer else 'recv_'} count=1")
-    trace.expect(f"{batch} op name=c10d::send count=1")
-    trace.expect(f"{batch} op name=c10d::recv_ count=1")
-    for scope in (alone, batch):
+    for name in ("alone", "batch"):
+        scope = f"annotation name={name} count={ROUNDS} each"
+        trace.expect(f"{scope} op name=c10d::send count=1")
+        trace.expect(f"{scope} op name=c10d::recv_ count=1")
         trace.expect_on_device(f"{scope} kernel class=collective dur>0 flow=yes")

@@ -49,7 +49,7 @@ class Device:
 
     def stream(self) -> torch.Stream:
         self.require_accelerator("streams")
-        stream: torch.Stream = self._module.Stream()
+        stream: torch.Stream = self._module.Stream(self.torch_device)
         return stream
 
     def on_stream(self, stream: torch.Stream) -> AbstractContextManager[None]:

@@ -50,7 +50,7 @@ def _build_rig(request: Mapping[str, Any]) -> Rig:
     )
 
 
-def _run_scenario(request: Mapping[str, Any], rig: Rig) -> None:
+def _take_own_device(rig: Rig) -> None:
     device = rig.device
     if device.is_accelerator and device.count() < rig.local_world_size:
         raise UnsupportedError(
@@ -58,6 +58,12 @@ def _run_scenario(request: Mapping[str, Any], rig: Rig) -> None:
             f"{rig.local_world_size} needed, {device.count()} visible"
         )
     device.make_current()
+
+
+def _run_scenario(request: Mapping[str, Any], rig: Rig) -> None:
+    # A lone rank leaves the driver untouched, so that its scenario decides what starts first.
+    if rig.world_size > 1:
+        _take_own_device(rig)
     load_scenario(request["scenario"], request.get("file", "")).run(rig)
     if not rig.recorder.traces:
         raise RuntimeError("the scenario recorded no trace")

@@ -25,7 +25,9 @@ def run(rig: Rig) -> None:
     expect_products(trace)
     with blame_profiler("key_averages()"):
         profiler.key_averages()  # Asking must not change the answer.
-        rows = {row.key: row for row in profiler.key_averages() if row.device_type == DeviceType.CPU}
+        rows = {
+            row.key: row for row in profiler.key_averages() if row.device_type == DeviceType.CPU
+        }
 
     for name in ("aten::mm", "aten::neg_", "aten::relu"):
         if name not in rows:
@@ -36,4 +38,6 @@ def run(rig: Rig) -> None:
     # A runtime call or a wrapper that claims device time as its own has no such work.
     for name, row in rows.items():
         if row.self_device_time_total:
-            trace.expect(f"work op={shlex.quote(name)} {about('total', row.self_device_time_total)}")
+            trace.expect(
+                f"work op={shlex.quote(name)} {about('total', row.self_device_time_total)}"
+            )
