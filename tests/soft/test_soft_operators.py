@@ -38,6 +38,7 @@ CASES = {
     ),
     "broadcast": (torch.mul, [(4, 1), (5,)], ["elementwise_mul"]),
     "python-number": (lambda x: x + 2, [(3,)], ["elementwise_add"]),
+    "sinc": (torch.sinc, [(4, 5)], ["elementwise_sinc"]),
     "relu": (torch.relu, [(4, 5)], ["elementwise_clamp_min"]),
     "view": (lambda x: x.t()[1:, ::2].sin(), [(4, 5)], ["elementwise_sin"]),
     "sum": (torch.sum, [(40, 50)], ["reduce_sum"]),

@@ -1,5 +1,6 @@
 """Stand-ins for a machine with GPUs, held to the signatures of the installed PyTorch."""
 
+import inspect
 import os
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,14 +10,15 @@ import pytest
 import tomllib
 import torch
 import torch.distributed as dist
-from torch.overrides import TorchFunctionMode
 
 from tracevet.worker.run import run
 
 PROFILES = Path(__file__).parents[2] / "backends"
 DEVICE_CALLS = ["is_available", "device_count", "get_device_name", "set_device", "synchronize"]
-GRAPH_CALLS = ["Stream", "stream", "graph"]
-GROUP_CALLS = ["FileStore", "init_process_group", "all_reduce", "barrier", "destroy_process_group"]
+STREAM_CALLS = ["Stream", "Event", "stream", "graph", "_sleep"]
+GROUP_CALLS = ["FileStore", "init_process_group", "new_group", "barrier", "destroy_process_group"]
+COLLECTIVES = ["all_reduce", "broadcast", "all_gather", "reduce", "all_to_all_single"]
+MESSAGES = ["send", "recv", "P2POp", "batch_isend_irecv"]
 PROPERTIES = {
     "cuda": {"major": 8, "minor": 6, "warp_size": 32},
     "rocm": {"major": 9, "minor": 5, "gcnArchName": "gfx950:sramecc+:xnack-", "warp_size": 64},
@@ -33,18 +35,25 @@ def device_properties(backend):
     return SimpleNamespace(**PROPERTIES[backend])
 
 
-class TensorsOnHost(TorchFunctionMode):
-    """Makes every tensor on the CPU, and notes the devices that were asked for."""
+def on_host(factory, devices):
+    """Makes its tensors on the CPU, and notes the devices that were asked for."""
 
-    def __init__(self):
-        super().__init__()
-        self.devices = set()
+    def make(*args, device=None, pin_memory=False, **kwargs):
+        if device is not None:
+            devices.add(str(device))
+        return factory(*args, **kwargs)
 
-    def __torch_function__(self, func, types, args=(), kwargs=None):
-        kwargs = dict(kwargs or {})
-        if "device" in kwargs:
-            self.devices.add(str(kwargs.pop("device")))
-        return func(*args, **kwargs)
+    return make
+
+
+def check_new(cls):
+    """An autospec checks only `__init__`, and streams, events and graphs take theirs in `__new__`."""
+
+    def check(*args, **kwargs):
+        inspect.signature(cls.__new__).bind(cls, *args, **kwargs)
+        return mock.DEFAULT
+
+    return check
 
 
 @pytest.fixture
@@ -77,7 +86,10 @@ def stand_in(monkeypatch):
     """Replaces an attribute that PyTorch has with a mock that takes the same arguments."""
 
     def replace(owner, name, **behaviour):
-        replacement = mock.create_autospec(getattr(owner, name), **behaviour)
+        original = getattr(owner, name)
+        if inspect.isclass(original) and inspect.isfunction(original.__new__):
+            behaviour.setdefault("side_effect", check_new(original))
+        replacement = mock.create_autospec(original, **behaviour)
         monkeypatch.setattr(owner, name, replacement)
         return replacement
 
@@ -93,21 +105,24 @@ def gpu(request, backends, run_request, stand_in, monkeypatch):
 
     for version in ("cuda", "hip", "xpu"):
         monkeypatch.setattr(torch.version, version, "1" if version == backend["version"] else None)
-    for name in [*DEVICE_CALLS, *GRAPH_CALLS, backend["graph"]]:
+    for name in [*DEVICE_CALLS, *STREAM_CALLS, backend["graph"]]:
         stand_in(module, name)
     module.is_available.return_value = True
     module.device_count.return_value = 2
     module.get_device_name.return_value = "Stand-in"
+    module.Event.return_value.elapsed_time.return_value = 1.0
     stand_in(module, "get_device_properties", return_value=device_properties(request.param))
-    for name in GROUP_CALLS:
+    for name in [*GROUP_CALLS, *COLLECTIVES, *MESSAGES]:
         stand_in(dist, name)
     stand_in(dist, "is_backend_available", return_value=True)
     stand_in(torch.profiler, "supported_activities", return_value={activity})
     profile = stand_in(torch.profiler, "profile")
-    tensors = TensorsOnHost()
+    devices = set()
+    for name in ("empty", "zeros", "randn"):
+        monkeypatch.setattr(torch, name, on_host(getattr(torch, name), devices))
 
     def run_scenario(scenario, **ranks):
-        with tensors, mock.patch.dict(os.environ):
+        with mock.patch.dict(os.environ):
             return run(run_request(scenario, backend, **ranks))
 
     return SimpleNamespace(
@@ -115,6 +130,6 @@ def gpu(request, backends, run_request, stand_in, monkeypatch):
         module=module,
         activity=activity,
         profile=profile,
-        tensors=tensors,
+        devices=devices,
         run=run_scenario,
     )

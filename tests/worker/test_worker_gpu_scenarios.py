@@ -1,4 +1,4 @@
-"""Executes the CUDA, ROCm and XPU paths of every scenario, so that no typo waits for hardware."""
+"""What the CUDA, ROCm and XPU adapters ask of PyTorch, and what they make of its refusals."""
 
 from unittest import mock
 
@@ -30,7 +30,7 @@ def test_gemm_runs_on_the_device_and_expects_its_work(gpu):
 
     assert PRODUCT_KERNELS in expected
     assert "annotation name=download each work class=copy" in expected
-    assert gpu.tensors.devices == {f"{gpu.backend['device']}:0"}
+    assert gpu.devices == {f"{gpu.backend['device']}:0"}
     gpu.profile.assert_called_once_with(activities=[ProfilerActivity.CPU, gpu.activity])
 
 
@@ -84,14 +84,14 @@ def test_compile_needs_triton_and_a_compiler(gpu, stand_in):
         assert "C++ compiler" in why_unsupported(gpu.run("compile"))
 
 
-def test_graph_replay_captures_once_and_replays(gpu):
+def test_graph_replay_captures_and_replays(gpu):
     expected = expectations(gpu.run("graph-replay"))
 
     graph = getattr(gpu.module, gpu.backend["graph"]).return_value
-    gpu.module.graph.assert_called_once_with(graph, stream=gpu.module.Stream.return_value)
-    assert graph.replay.call_count == 1 + graph_replay.REPLAYS
+    assert gpu.module.graph.mock_calls[0] == mock.call(graph, stream=gpu.module.Stream.return_value)
+    assert graph.replay.call_count == 2 * (1 + graph_replay.REPLAYS)
     gpu.profile.assert_called_once_with(activities=mock.ANY, acc_events=True)
-    assert "graph-launch count=5 each kernel class=gemm dur>0 flow=yes" in expected
+    assert expected[0].endswith("each graph-launch count=1 each kernel class=gemm dur>0 flow=yes")
 
 
 @only_xpu
@@ -167,3 +167,25 @@ def test_a_rank_that_raises_does_not_wait_for_its_peers(gpu):
     assert gpu.run("all-reduce", world_size=2)["outcome"] == "broken"
     dist.barrier.assert_not_called()
     gpu.profile.return_value.stop.assert_not_called()
+
+
+def test_a_lone_rank_leaves_the_driver_to_its_scenario(gpu):
+    touched = []
+    calls = [gpu.module.is_available, gpu.module.set_device, gpu.module.synchronize]
+    gpu.profile.return_value.start.side_effect = lambda: touched.extend(c.called for c in calls)
+
+    gpu.run("init-order-lazy")
+
+    assert touched == [False] * len(calls)
+
+
+def test_streams_are_made_on_each_of_two_devices(gpu):
+    assert "work under=lane rows=4" in expectations(gpu.run("streams-devices"))
+
+    assert [call.args[0].index for call in gpu.module.Stream.call_args_list] == [0, 1, 0, 1]
+
+
+def test_the_stand_ins_refuse_what_pytorch_would(gpu):
+    for call in (gpu.module.Event, gpu.module.synchronize, gpu.profile, dist.all_reduce):
+        with pytest.raises(TypeError):
+            call(no_such_option=True)

@@ -17,7 +17,7 @@ def negate(vector: torch.Tensor, count: int) -> None:
 
 
 def expect_negations(trace: Trace, count: int, *, within: str = "") -> None:
-    """Expects these and no other kernels in the trace, or under each event that `within` selects."""
+    """Expects these and no other kernels, in the trace or under each event of `within`."""
     scope = f"{within} each " if within else ""
     negations = f"{scope}op name=aten::neg_ count={count}"
     trace.expect(negations)

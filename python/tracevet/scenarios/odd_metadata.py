@@ -1,4 +1,4 @@
-"""Metadata that holds a quote, a backslash and a line break comes back from the header unchanged."""
+"""Metadata with a quote, a backslash and a line break comes back from the header unchanged."""
 
 import json
 

@@ -27,4 +27,4 @@ def run(rig: Rig) -> None:
 
     calls = f"annotation name=call count={CALLS} each op name=tracevet::flip count=1"
     expect_negations(trace, 1, within=f"{calls} each {frames_of(flip)} count=1")
-    trace.expect(f"python name='<built-in method *' under!=call count=0")
+    trace.expect("python name='<built-in method *' under!=call count=0")
