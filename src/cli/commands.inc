@@ -2,6 +2,8 @@
 COMMAND(run)
 COMMAND(doctor)
 COMMAND(check)
+COMMAND(diff)
+COMMAND(events)
 COMMAND(kernels)
 COMMAND(repair)
 COMMAND(list)

@@ -15,7 +15,7 @@ using model::text_of;
 using util::Colour;
 using util::printable;
 
-constexpr std::size_t rows_in_a_glance = 12;
+constexpr std::size_t rows_in_a_glance = 20;
 constexpr std::size_t text_width = 120;
 
 /// Differences of one scope and aspect.

@@ -1,0 +1,91 @@
+#include "check/expect/query.hpp"
+
+#include <algorithm>
+
+#include "check/expect/selector.hpp"
+#include "trace/args.hpp"
+#include "util/sort.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::check {
+namespace {
+
+bool is_selected(const Clause& clause, Event event, Selector& selector) {
+  const auto passes = [&](const Term& filter) { return selector.passes(filter, event); };
+  const auto lasts = [&](const Term& bound) {
+    return bound.property != Property::duration || bound.holds_for_number(event.duration());
+  };
+  return std::ranges::all_of(clause.filters, passes) && std::ranges::all_of(clause.bounds, lasts);
+}
+
+std::vector<model::EventArg> listed_args(const Trace& trace, Event event) {
+  std::vector<model::EventArg> args;
+  if (event.has(trace::Field::external_id))
+    args.push_back({"External id", std::to_string(event.external_id())});
+  if (event.has(trace::Field::correlation))
+    args.push_back({"correlation", std::to_string(event.correlation())});
+  for (const trace::Arg& arg : args_of(trace, event)) {
+    const trace::ArgKey key{arg.key};
+    args.push_back({.key = std::string(name_of(trace, key)),
+                    .text = event.arg(key).text(),
+                    .is_string = arg.type == trace::JsonType::string});
+  }
+  return args;
+}
+
+model::ListedEvent listed(const Trace& trace, Event event, trace::KernelClasses& classes) {
+  const auto name_or_none = [](Event other) { return std::string(other ? other.name() : ""); };
+  return {.kind = std::string(backend::kind_names.at(static_cast<std::size_t>(event.kind()))),
+          .name = std::string(event.name()),
+          .category = std::string(event.label().category),
+          .kernel_class = std::string(is_work(event.kind()) ? name_of(classes.of(event)) : ""),
+          .op = name_or_none(event.op()),
+          .launch = name_or_none(is_host_slice(event.kind()) ? Event() : event.parent()),
+          .pid = std::string(event.row().pid),
+          .tid = std::string(event.row().tid),
+          .start = event.start(),
+          .duration = event.duration(),
+          .place = event.place(),
+          .args = listed_args(trace, event)};
+}
+
+}  // namespace
+
+Query::Query(std::string spec) : clauses_(Expectation::parse(std::move(spec)).clauses) {
+  for (const Clause& clause : clauses_) {
+    if (clause.subject == Subject::trace)
+      throw util::Error("'trace' selects no events; name a kind of event, such as 'kernel'");
+    for (const Term& bound : clause.bounds) {
+      // Every clause has that count unless it gives another.
+      if (bound.property == Property::duration || bound.text == "count>=1") continue;
+      throw util::Error("{} bounds events rather than selecting them; it belongs in an expectation",
+                        util::quote(bound.text));
+    }
+  }
+}
+
+std::vector<model::ListedEvent> Query::events_in(const Trace& trace) const {
+  Selector selector(trace);
+  std::vector<Event> selected{Event()};  // No event stands for the whole trace.
+  for (const Clause& clause : clauses_) {
+    std::vector<Event> inner;
+    // Scopes may nest, and then select the same events.
+    std::vector<bool> is_seen(trace.size());
+    for (const Event scope : selected) {
+      for (const Event event : selector.candidates(clause.subject, scope)) {
+        if (is_seen[event.id()]) continue;
+        is_seen[event.id()] = true;
+        if (is_selected(clause, event, selector)) inner.push_back(event);
+      }
+    }
+    selected = std::move(inner);
+  }
+  util::sort_by(selected, [](Event event) { return std::pair(event.start(), -event.duration()); });
+
+  std::vector<model::ListedEvent> events;
+  events.reserve(selected.size());
+  for (const Event event : selected) events.push_back(listed(trace, event, selector.classes()));
+  return events;
+}
+
+}  // namespace tracevet::check
