@@ -41,6 +41,9 @@ target_link_libraries(tracevet_core
   PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus
           PkgConfig::isal PkgConfig::re2 PkgConfig::zstd)
 
+set_source_files_properties(src/api/tracevet.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(tracevet ${cli_sources})
 target_link_libraries(tracevet PRIVATE tracevet_core CLI11::CLI11)
@@ -51,6 +54,7 @@ if(SKBUILD)
   include(cmake/wheel.cmake)
 else()
   install(TARGETS tracevet)
+  include(cmake/package.cmake)
 endif()
 
 if(TRACEVET_TESTS)
