@@ -18,8 +18,13 @@ Topics scenarios(const Context& context) {
 Topics backends(const Context& context) {
   const backend::Registry registry(context.config.table("backends"));
   Topics topics;
-  for (const backend::Profile& profile : registry.profiles())
-    topics.push_back({profile.name, profile.summary});
+  for (const backend::Profile& profile : registry.profiles()) {
+    const backend::TorchSettings torch = profile.torch.value_or(backend::TorchSettings());
+    topics.push_back({.name = profile.name,
+                      .summary = profile.summary,
+                      .torch = torch.values,
+                      .environment = torch.environment});
+  }
   return topics;
 }
 

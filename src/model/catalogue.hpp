@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace tracevet::model {
@@ -10,6 +12,9 @@ struct Topic {
   std::string name;
   std::string summary;
   std::string explanation;  ///< Markdown.
+  /// Of a back end that can be run, its profile's `[torch]` table, which the pytest plugin reads.
+  std::map<std::string, std::variant<std::string, std::vector<std::string>>> torch;
+  std::map<std::string, std::string> environment;
 };
 
 struct Catalogue {

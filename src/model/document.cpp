@@ -189,6 +189,10 @@ Json json_of(const RunReport& report) {
 Json json_of(const Topic& topic) {
   Json json{{"name", topic.name}, {"summary", topic.summary}};
   if (!topic.explanation.empty()) json["explanation"] = topic.explanation;
+  for (const auto& [key, value] : topic.torch) {
+    json["torch"][key] = std::visit([](const auto& content) { return Json(content); }, value);
+  }
+  if (!topic.environment.empty()) json["environment"] = topic.environment;
   return json;
 }
 
