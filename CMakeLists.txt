@@ -28,7 +28,8 @@ endif()
 include(cmake/libraries.cmake)
 
 include(cmake/embed.cmake)
-file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py softdev/*pp)
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py softdev/*pp
+     src/report/html/report.*)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources}
             ${PROJECT_SOURCE_DIR}/known-failures.toml)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "check/timeline.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::check {
@@ -37,6 +38,7 @@ void Audit::report(const Faults& faults, Verdict verdict, const Describe& descri
                         .place = fault.event.place()});
   }
   report(faults.size(), std::move(verdict), examples);
+  if (!earliest.empty()) findings_.back().timeline = timeline_of(earliest.front());
 }
 
 void Audit::report(std::uint64_t count, Verdict verdict, std::span<const model::Example> examples) {

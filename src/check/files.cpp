@@ -55,6 +55,7 @@ class BatchRun {
     util::parallel_for(small.size(), batch_.threads,
                        [&](std::size_t index) { check(*small[index], 1); });
 
+    report_.strict = checker_.settings().strict;
     gather("");
     for (const std::string& folder : folders_) gather(folder);
     return std::move(report_);

@@ -37,6 +37,7 @@ struct Refusal {
 struct CheckReport {
   std::vector<TraceReport> traces;
   std::vector<Refusal> refusals;
+  bool strict = false;  ///< Warnings fail too.
 };
 
 }  // namespace tracevet::model

@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "util/text.hpp"
+
 namespace tracevet::model {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int schema = 1;
 
 template <typename Item>
 Json json_of(const std::vector<Item>& items);
@@ -19,14 +19,32 @@ Json json_of(const Example& example) {
   return json;
 }
 
+Json json_of(const Slice& slice) {
+  return {{"kind", slice.kind},
+          {"name", slice.name},
+          {"row", slice.row},
+          {"start_ns", slice.start},
+          {"duration_ns", slice.duration},
+          {"at_fault", slice.at_fault},
+          {"missing", slice.missing}};
+}
+
+Json json_of(const Arrow& arrow) {
+  return {{"from", arrow.from}, {"to", arrow.to}, {"missing", arrow.missing}};
+}
+
 Json json_of(const Finding& finding) {
-  return {{"rule", finding.rule},
-          {"severity", name_of(finding.severity)},
-          {"count", finding.count},
-          {"message", finding.message},
-          {"impact", finding.impact},
-          {"path", finding.path},
-          {"examples", json_of(finding.examples)}};
+  Json json{{"rule", finding.rule},
+            {"severity", name_of(finding.severity)},
+            {"count", finding.count},
+            {"message", finding.message},
+            {"impact", finding.impact},
+            {"path", finding.path},
+            {"examples", json_of(finding.examples)}};
+  if (const auto& timeline = finding.timeline)
+    json["timeline"] = {{"slices", json_of(timeline->slices)},
+                        {"arrows", json_of(timeline->arrows)}};
+  return json;
 }
 
 Json json_of(const ExpectationOutcome& outcome) {
@@ -49,7 +67,9 @@ Json json_of(const Refusal& refusal) {
 }
 
 Json json_of(const CheckReport& report) {
-  return {{"traces", json_of(report.traces)}, {"refusals", json_of(report.refusals)}};
+  return {{"traces", json_of(report.traces)},
+          {"refusals", json_of(report.refusals)},
+          {"strict", report.strict}};
 }
 
 Json json_of(const Reading& reading) {
@@ -133,12 +153,21 @@ Json json_of(const BackendFacts& backend) {
           {"collectives", backend.collectives}};
 }
 
+Json json_of(const Candidate& kineto) {
+  return {{"route", kineto.route},
+          {"path", kineto.path},
+          {"sha256", kineto.sha256},
+          {"commit", kineto.commit},
+          {"host_commit", kineto.host_commit}};
+}
+
 Json json_of(const Facts& facts) {
   return {{"python", facts.python},
           {"python_version", facts.python_version},
           {"torch_version", facts.torch_version},
           {"torch_commit", facts.torch_commit},
           {"triton_version", facts.triton_version},
+          {"kineto", facts.kineto ? json_of(*facts.kineto) : Json()},
           {"backends", json_of(facts.backends)}};
 }
 
@@ -168,6 +197,7 @@ Json json_of(const Result& result) {
           {"reason", result.reason},
           {"known", result.known ? json_of(*result.known) : Json()},
           {"detail", result.detail},
+          {"log", result.log},
           {"folder", result.folder},
           {"repeat", result.repeat},
           {"duration_ns", result.duration},
@@ -175,15 +205,51 @@ Json json_of(const Result& result) {
           {"traces", json_of(result.traces)}};
 }
 
+Json json_of(const Shard& shard) { return {{"index", shard.index}, {"count", shard.count}}; }
+
+Json json_of(const Step& step) {
+  return {{"name", step.name},
+          {"status", name_of(step.status)},
+          {"command", step.command},
+          {"log", step.log},
+          {"duration_ns", step.duration}};
+}
+
+Json json_of(const std::optional<Comparison>& comparison) {
+  if (!comparison) return {};
+  return {{"stock", comparison->stock},
+          {"candidate", comparison->candidate},
+          {"compared", comparison->compared},
+          {"broke", comparison->broke},
+          {"fixed", comparison->fixed}};
+}
+
 Json json_of(const RunReport& report) {
-  return {{"facts", json_of(report.facts)},
-          {"folder", report.folder},
-          {"complete", report.complete},
-          {"fault", report.fault},
-          {"shard", {{"index", report.shard.index}, {"count", report.shard.count}}},
-          {"planned", json_of(report.planned)},
-          {"notices", json_of(report.notices)},
-          {"results", json_of(report.results)}};
+  return {{"facts", json_of(report.facts)},     {"folder", report.folder},
+          {"complete", report.complete},        {"fault", report.fault},
+          {"shard", json_of(report.shard)},     {"planned", json_of(report.planned)},
+          {"steps", json_of(report.steps)},     {"comparison", json_of(report.comparison)},
+          {"notices", json_of(report.notices)}, {"results", json_of(report.results)}};
+}
+
+Json json_of(const Source& source) {
+  return {{"path", source.path},
+          {"facts", json_of(source.facts)},
+          {"fault", source.fault},
+          {"shard", json_of(source.shard)},
+          {"steps", json_of(source.steps)},
+          {"comparison", json_of(source.comparison)}};
+}
+
+Json json_of(const Gap& gap) {
+  return {{"backend", gap.backend}, {"scenario", gap.scenario}, {"reason", gap.reason}};
+}
+
+Json json_of(const Summary& summary) {
+  return {{"sources", json_of(summary.sources)},
+          {"missing", json_of(summary.missing)},
+          {"notices", json_of(summary.notices)},
+          {"results", json_of(summary.results)}};
 }
 
 Json json_of(const Topic& topic) {
@@ -210,11 +276,13 @@ Json json_of(const std::vector<Item>& items) {
 }  // namespace
 
 std::string to_json_text(const Document& document) {
-  Json json{{"schema", schema}};
+  Json json{{"schema", json_schema}};
   json.update(std::visit([](const auto& content) { return json_of(content); }, document));
   // All ASCII, so that no control character from a trace reaches a terminal.
   constexpr bool ensure_ascii = true;
-  return json.dump(2, ' ', ensure_ascii, Json::error_handler_t::replace) + '\n';
+  const std::string text = json.dump(2, ' ', ensure_ascii, Json::error_handler_t::replace);
+  // CI systems obey "##[" wherever it is in a log. A "#" can only be inside a string.
+  return util::replace_all(text, "##", "#\\u0023") + '\n';
 }
 
 }  // namespace tracevet::model

@@ -10,12 +10,16 @@
 #include "model/kernel_report.hpp"
 #include "model/repair_report.hpp"
 #include "model/run_report.hpp"
+#include "model/summary.hpp"
 
 namespace tracevet::model {
 
 /// Whatever a command has to say.
 using Document = std::variant<CheckReport, DiffReport, EventReport, KernelReport, RepairReport,
-                              RunReport, DoctorReport, Catalogue, Topic>;
+                              RunReport, Summary, DoctorReport, Catalogue, Topic>;
+
+/// Rises only if a key is removed or changes its meaning.
+constexpr int json_schema = 1;
 
 /// The documented, stable JSON form. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json_text(const Document& document);

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/timeline.hpp"
+
 namespace tracevet::model {
 
 enum class Severity : std::uint8_t { error, warning, note };
@@ -43,6 +45,7 @@ struct Finding {
   std::string impact;  ///< What follows, and which numbers can still be trusted.
   std::string path;
   std::vector<Example> examples;
+  std::optional<Timeline> timeline;  ///< Of the first example.
 
   bool operator==(const Finding&) const = default;
 };

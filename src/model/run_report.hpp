@@ -108,6 +108,7 @@ struct Result {
   util::Nanoseconds duration = 0;
   std::vector<TraceReport> traces;
   std::optional<Excuse> known;
+  std::string log;  ///< The end of what it printed, so that results can travel without the folder.
 
   bool fails() const { return status == Status::flaky ? !known : is_failure(status); }
 

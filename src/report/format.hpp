@@ -6,6 +6,9 @@
 #include <variant>
 
 #include "model/document.hpp"
+#include "report/github.hpp"
+#include "report/html/html.hpp"
+#include "report/junit.hpp"
 #include "report/markdown.hpp"
 #include "report/text.hpp"
 #include "util/terminal.hpp"
@@ -20,17 +23,30 @@ struct Format {
   std::string (*render)(const model::Document&, const util::Palette&);
 };
 
+template <typename Renderer, typename Content>
+concept Renders = requires(const Content& content) { Renderer::render(content); };
+
+/// Whoever can show a summary can show the checks and runs that come to one.
+template <typename Renderer, typename Content>
+concept RendersSummarised =
+    requires(const Content& content) { Renderer::render(summarise(content)); };
+
 /// The format that fits the kinds of document for which `Renderer::render` has an overload.
 template <typename Renderer>
 constexpr Format format_of(std::string_view name) {
   constexpr auto fits = [](const model::Document& document) {
-    return std::visit([](const auto& content) { return requires { Renderer::render(content); }; },
-                      document);
+    return std::visit(
+        []<typename Content>(const Content&) {
+          return Renders<Renderer, Content> || RendersSummarised<Renderer, Content>;
+        },
+        document);
   };
   constexpr auto render = [](const model::Document& document, const util::Palette&) {
     return std::visit(
-        [](const auto& content) -> std::string {
-          if constexpr (requires { Renderer::render(content); }) return Renderer::render(content);
+        []<typename Content>(const Content& content) -> std::string {
+          if constexpr (Renders<Renderer, Content>) return Renderer::render(content);
+          if constexpr (RendersSummarised<Renderer, Content>)
+            return Renderer::render(summarise(content));
           return {};
         },
         document);
@@ -43,7 +59,10 @@ inline constexpr std::array formats{
     Format{.name = "text", .render = render_text},
     Format{.name = "json",
            .render = [](const auto& document, const auto&) { return to_json_text(document); }},
+    format_of<JUnit>("junit"),
+    format_of<GitHub>("github"),
     format_of<Markdown>("markdown"),
+    format_of<Html>("html"),
 };
 
 }  // namespace tracevet::report

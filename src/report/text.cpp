@@ -1,44 +1,23 @@
 #include "report/text.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
 
 #include "report/diff_text.hpp"
 #include "report/doctor_text.hpp"
+#include "report/finding_text.hpp"
+#include "report/markup.hpp"
+#include "report/phrases.hpp"
+#include "report/run_text.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::report {
 namespace {
 
-using model::Severity;
-using model::Status;
 using util::Colour;
 using util::count_of;
 using util::printable;
-
-Colour colour_of(Severity severity) {
-  if (severity == Severity::error) return Colour::red;
-  return severity == Severity::warning ? Colour::yellow : Colour::blue;
-}
-
-Colour colour_of(Status status) {
-  if (is_failure(status)) return Colour::red;
-  return status == Status::pass ? Colour::green : Colour::dim;
-}
-
-/// "1 error, 2 notes", or "ok".
-std::string tally(std::span<const model::Finding> findings) {
-  std::vector<std::string> parts;
-  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
-    const std::size_t count = count_severity(findings, severity);
-    if (count > 0) parts.push_back(count_of(count, name_of(severity)));
-  }
-  if (count_severity(findings, Severity::note) == findings.size())
-    parts.emplace(parts.begin(), "ok");
-  return util::join(parts, ", ");
-}
 
 class TextWriter {
  public:
@@ -50,9 +29,10 @@ class TextWriter {
     std::vector<model::Finding> all;
     for (const model::TraceReport& trace : report.traces) {
       if (!trace.findings.empty() && !text_.empty()) line("");
-      for (const model::Finding& finding : trace.findings) write(finding);
+      for (const model::Finding& finding : trace.findings)
+        line("{}", finding_text(finding, paint_));
       line("{}: {} ({})", printable(trace.path), paint_(Colour::bold, tally(trace.findings)),
-           scope_of(trace));
+           printable(scope_of(trace)));
       all.insert(all.end(), trace.findings.begin(), trace.findings.end());
     }
     if (report.traces.size() > 1) {
@@ -92,29 +72,16 @@ class TextWriter {
     for (const model::Change& change : report.changes) {
       line("{}, in {}: {}", paint_(Colour::bold, change.problem), count_of(change.count, "place"),
            change.action);
-      write(change.examples, report.input);
+      text_ += examples_text(change.examples, report.input, paint_);
     }
     line("{}: {} kept, {} dropped{}", printable(report.output), count_of(report.events, "event"),
          util::with_commas(report.dropped_events),
          report.changes.empty() ? "; nothing needed mending" : "");
   }
 
-  void write(const model::RunReport& report) {
-    std::map<Status, std::size_t> counts;
-    for (const model::Result& result : report.results) {
-      ++counts[result.status];
-      line("{}", result_line(result, paint_));
-    }
-    line("");
-    for (const model::Result& result : report.results) explain(result);
+  void write(const model::RunReport& report) { text_ += run_text(report, paint_); }
 
-    std::vector<std::string> parts;
-    for (const auto& [status, count] : counts) {
-      parts.push_back(paint_(colour_of(status), fmt::format("{} {}", count, name_of(status))));
-    }
-    line("PyTorch {}: {}; traces and logs are in {}", printable(report.facts.torch_version),
-         util::join(parts, ", "), printable(report.folder));
-  }
+  void write(const model::Summary& summary) { text_ += summary_text(summary, paint_); }
 
   void write(const model::DoctorReport& report) { text_ += doctor_text(report, paint_); }
 
@@ -137,54 +104,6 @@ class TextWriter {
     text_ += '\n';
   }
 
-  void write(const model::Finding& finding) {
-    const std::string label = fmt::format("{}[{}]", name_of(finding.severity), finding.rule);
-    line("{}: {}", paint_(colour_of(finding.severity), label),
-         paint_(Colour::bold, printable(finding.message)));
-    write(finding.examples, finding.path);
-    const std::string bullet = paint_(Colour::blue, "=");
-    if (!finding.impact.empty()) line("  {} {}", bullet, printable(finding.impact));
-    line("  {} see `tracevet explain {}`\n", bullet, finding.rule);
-  }
-
-  void write(const std::vector<model::Example>& examples, std::string_view path) {
-    for (const auto& [text, place] : examples) {
-      line("  {} {}{}  {}", paint_(Colour::blue, "-->"), printable(path),
-           place ? position(*place) : "", printable(text));
-    }
-  }
-
-  /// In a minified file everything is on line 1, and the column is what locates it.
-  static std::string position(model::Place place) {
-    return place.line == 1 ? fmt::format(":1:{}", place.offset + 1)
-                           : fmt::format(":{}", place.line);
-  }
-
-  static std::string scope_of(const model::TraceReport& trace) {
-    const auto applied = std::ranges::count_if(trace.rules, &model::Coverage::checked);
-    std::string scope =
-        fmt::format("{}, {}, {} of {} applied", printable(trace.backend),
-                    count_of(trace.events, "event"), applied, count_of(trace.rules.size(), "rule"));
-    if (trace.expectations.empty()) return scope;
-    return fmt::format("{}, {} of {} met", scope,
-                       std::ranges::count_if(trace.expectations, &model::ExpectationOutcome::met),
-                       count_of(trace.expectations.size(), "expectation"));
-  }
-
-  void explain(const model::Result& result) {
-    std::vector<model::Finding> findings = result.findings();
-    std::erase_if(findings, [](const auto& finding) { return finding.severity == Severity::note; });
-    if (findings.empty() && !is_failure(result.status)) return;
-
-    line("{}\n",
-         paint_(Colour::bold, printable(fmt::format("--- {} on {}: {}", result.scenario,
-                                                    result.backend, name_of(result.status)))));
-    for (const model::Finding& finding : findings) write(finding);
-    for (const auto detail : util::lines_of(result.detail)) line("  | {}", printable(detail));
-    if (!result.detail.empty()) line("");
-    line("  files:  {}\n  repeat: {}\n", printable(result.folder), result.repeat);
-  }
-
   util::Palette paint_;
   std::string text_;
 };
@@ -194,15 +113,7 @@ class TextWriter {
 std::string render_text(const model::Document& document, const util::Palette& paint) {
   TextWriter writer(paint);
   std::visit([&](const auto& content) { writer.write(content); }, document);
-  return writer.take();
-}
-
-std::string result_line(const model::Result& result, const util::Palette& paint) {
-  const std::string status = fmt::format("{:<11}", name_of(result.status));
-  const std::string line = fmt::format(
-      "{}  {:<5} {:<14} {:>7}", paint(colour_of(result.status), status), printable(result.backend),
-      printable(result.scenario), util::format_duration(result.duration));
-  return result.reason.empty() ? line : fmt::format("{}  {}", line, printable(result.reason));
+  return without_commands(writer.take());
 }
 
 }  // namespace tracevet::report

@@ -1,8 +1,13 @@
 #include "suite/verdict.hpp"
 
+#include <map>
+
 #include "check/checker.hpp"
+#include "suite/worker.hpp"
 #include "trace/failure.hpp"
+#include "util/glob.hpp"
 #include "util/parallel.hpp"
+#include "util/text.hpp"
 
 namespace tracevet::suite {
 namespace {
@@ -36,6 +41,22 @@ std::optional<check::Checked> check_trace(const RecordedTrace& recorded,
   }
 }
 
+/// The end of each rank's log.
+std::string logs_in(const std::filesystem::path& folder) {
+  std::map<std::string, std::string> tails;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (util::glob_matches("worker*.log", name)) tails[name] = log_tail(entry.path());
+  }
+  std::vector<std::string> parts;
+  for (const auto& [name, tail] : tails) {
+    if (!tail.empty())
+      parts.push_back(tails.size() == 1 ? tail : fmt::format("{}:\n{}", name, tail));
+  }
+  return util::join(parts, "\n\n");
+}
+
 }  // namespace
 
 model::Result judge_record(const Record& record, const std::filesystem::path& folder,
@@ -46,7 +67,8 @@ model::Result judge_record(const Record& record, const std::filesystem::path& fo
                        .reason = record.reason,
                        .detail = record.detail,
                        .folder = folder,
-                       .duration = record.duration};
+                       .duration = record.duration,
+                       .log = logs_in(folder)};
   std::vector<check::Checked> traces;
   for (const RecordedTrace& recorded : record.traces) {
     if (auto checked = check_trace(recorded, checker, result))

@@ -31,7 +31,9 @@ std::string printable(std::string_view text) {
   while (!text.empty()) {
     const auto character = decode_utf8(text);
     const std::size_t size = character ? character->size : 1;
-    if (character && !steers_terminals(character->value)) {
+    const bool opens_command =
+        text.front() == '[' && (result.ends_with("##") || result.ends_with("##vso"));
+    if (character && !steers_terminals(character->value) && !opens_command) {
       result += text.substr(0, size);
     } else if (character && size > 1) {
       result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(character->value));
@@ -91,6 +93,24 @@ std::vector<std::string_view> lines_of(std::string_view text) {
     lines.push_back(line);
   }
   return lines;
+}
+
+std::vector<std::string> split_commas(std::span<const std::string> lists) {
+  const std::string all = replace_all(join(lists, "\n"), ",", "\n");
+  std::vector<std::string> items;
+  for (const std::string_view item : lines_of(all)) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return items;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto found = text.find(from); found != std::string_view::npos; found = text.find(from)) {
+    result.append(text.substr(0, found)).append(to);
+    text.remove_prefix(found + from.size());
+  }
+  return result.append(text);
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {

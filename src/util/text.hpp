@@ -9,8 +9,8 @@
 
 namespace tracevet::util {
 
-/// Spells out control characters, direction overrides and bad UTF-8, so that the result is one
-/// harmless line on any terminal.
+/// Spells out control characters, direction overrides, bad UTF-8 and the bracket of a CI system's
+/// "##[command]", so that the result is one harmless line on any terminal and in any log.
 std::string printable(std::string_view text);
 /// `printable`, in single quotes: how messages cite a user's words.
 std::string quote(std::string_view text);
@@ -26,6 +26,9 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 /// Without their line ends, LF or CRLF.
 std::vector<std::string_view> lines_of(std::string_view text);
+/// The items of lists with commas, trimmed, without those that are empty.
+std::vector<std::string> split_commas(std::span<const std::string> lists);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
 /// The whole text as a decimal number, if it is one.

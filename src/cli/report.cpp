@@ -1,0 +1,77 @@
+#include <filesystem>
+#include <set>
+
+#include "cli/command.hpp"
+#include "model/merge.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Report final : public Command {
+ public:
+  std::string_view summary() const override {
+    return "Merge the results of back ends and shards, and name what is missing";
+  }
+  std::optional<model::Document> shows() const override { return model::Summary(); }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts("results", "RESULTS", paths_,
+                    "Files of JSON results, or folders to search for results.json",
+                    Arguments::Need::required);
+    arguments.texts("--expect", "BACKENDS", expected_, "Fail unless each of these has results");
+  }
+
+  Outcome run(const Context& context) override {
+    for (const std::string& path : paths_) {
+      for (const std::string& file : files_of(path)) {
+        context.outputs.protect(file);
+        if (is_new(file)) read(file);
+      }
+    }
+    const model::Summary merged = model::merge(parts_, util::split_commas(expected_));
+    // One job that died must not cost the report on the others.
+    if (refusals_.size() < parts_.size() || !expected_.empty()) context.show(merged);
+    for (const std::string& reason : refusals_) complain(reason);
+    if (!refusals_.empty()) return Outcome::unable;
+    return merged.fails() ? Outcome::wrong : Outcome::as_expected;
+  }
+
+ private:
+  /// A path that holds no results is kept, for reading it to say so.
+  static std::vector<std::string> files_of(const std::string& path) {
+    std::error_code unknown;
+    if (!fs::is_directory(path, unknown)) return {path};
+    const std::vector<std::string> found = model::find_results(path);
+    return found.empty() ? std::vector{path} : found;
+  }
+
+  bool is_new(const std::string& file) {
+    std::error_code unknown;
+    const fs::path identity = fs::canonical(file, unknown);
+    return seen_.insert(unknown ? fs::path(file) : identity).second;
+  }
+
+  void read(const std::string& file) {
+    try {
+      parts_.push_back(model::Part::of(file, model::read_results(file)));
+    } catch (const util::Error& error) {
+      refusals_.emplace_back(error.what());
+      parts_.push_back({.path = file, .summary = {.missing = {{.reason = error.what()}}}});
+    }
+  }
+
+  std::vector<std::string> paths_;
+  std::vector<std::string> expected_;
+  std::set<fs::path> seen_;
+  std::vector<model::Part> parts_;
+  std::vector<std::string> refusals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> report_command() { return std::make_unique<Report>(); }
+
+}  // namespace tracevet::cli

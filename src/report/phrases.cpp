@@ -1,0 +1,163 @@
+#include "report/phrases.hpp"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "util/text.hpp"
+
+namespace tracevet::report {
+
+using model::Severity;
+using util::count_of;
+
+std::string tally(std::span<const model::Finding> findings) {
+  std::vector<std::string> parts;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    const std::size_t count = count_severity(findings, severity);
+    if (count > 0) parts.push_back(count_of(count, name_of(severity)));
+  }
+  if (count_severity(findings, Severity::note) == findings.size())
+    parts.emplace(parts.begin(), "ok");
+  return util::join(parts, ", ");
+}
+
+std::string tally(const model::Summary& summary) {
+  std::map<model::Status, std::size_t> counts;
+  for (const model::Result& result : summary.results) ++counts[result.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size() + 1);
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", util::with_commas(count), name_of(status)));
+  if (!summary.missing.empty())
+    parts.push_back(util::with_commas(summary.missing.size()) + " missing");
+  for (const model::Source& source : summary.sources) {
+    if (!source.comparison) continue;
+    parts.push_back(fmt::format("the candidate broke {} and fixed {} of {}",
+                                source.comparison->broke, source.comparison->fixed,
+                                source.comparison->compared));
+  }
+  return parts.empty() ? "no result" : util::join(parts, ", ");
+}
+
+std::string tally(const model::DiffReport& diff) {
+  const std::size_t count = diff.differences.size();
+  return fmt::format("{} in {} compared",
+                     count == 0 ? "no difference" : count_of(count, "difference"),
+                     count_of(diff.compared, "fact"));
+}
+
+std::string scope_of(const model::TraceReport& trace) {
+  const auto applied = std::ranges::count_if(trace.rules, &model::Coverage::checked);
+  std::string scope =
+      fmt::format("{}, {}, {} of {} applied", trace.backend, count_of(trace.events, "event"),
+                  applied, count_of(trace.rules.size(), "rule"));
+  if (trace.expectations.empty()) return scope;
+  return fmt::format("{}, {} of {} met", scope,
+                     std::ranges::count_if(trace.expectations, &model::ExpectationOutcome::met),
+                     count_of(trace.expectations.size(), "expectation"));
+}
+
+std::string locate(const model::Example& example, std::string_view path) {
+  if (!example.place) return std::string(path);
+  // In a minified file everything is on line 1, and the column is what locates it.
+  if (example.place->line == 1) return fmt::format("{}:1:{}", path, example.place->offset + 1);
+  return fmt::format("{}:{}", path, example.place->line);
+}
+
+std::string title_of(const model::Result& result) {
+  return fmt::format("{} on {}", result.scenario, result.backend);
+}
+
+std::string group_of(const model::Difference& difference) {
+  return fmt::format("{}{}{}", difference.scope, difference.scope.empty() ? "" : ": ",
+                     name_of(difference.aspect));
+}
+
+std::string title_of(const model::Difference& difference) {
+  return fmt::format("{}: {}", group_of(difference), difference.subject);
+}
+
+std::string readings_of(const model::Difference& difference) {
+  return fmt::format("A: {}, B: {}", model::text_of(difference.a), model::text_of(difference.b));
+}
+
+std::string_view noun_of(const model::Summary& summary) {
+  return summary.sources.empty() ? "trace" : "scenario";
+}
+
+std::string describe(const model::Candidate& kineto) {
+  constexpr std::size_t digits = 12;
+  return fmt::format("Kineto {} {} (sha256 {})", kineto.route, kineto.path,
+                     kineto.sha256.substr(0, digits));
+}
+
+std::string describe(const model::Source& source) {
+  const model::Facts& facts = source.facts;
+  std::vector<std::string> parts;
+  if (!facts.torch_version.empty()) parts.push_back("PyTorch " + facts.torch_version);
+  if (facts.kineto) parts.push_back(describe(*facts.kineto));
+  if (source.shard.count > 1)
+    parts.push_back(fmt::format("shard {}/{}", source.shard.index, source.shard.count));
+  for (const model::BackendFacts& backend : facts.backends) {
+    if (backend.available && !backend.device_name.empty())
+      parts.push_back(fmt::format("{} on {}", backend.name, backend.device_name));
+  }
+  if (!source.fault.empty()) parts.push_back(fmt::format("with {} injected", source.fault));
+  return parts.empty() ? "no facts were recorded" : util::join(parts, ", ");
+}
+
+std::string describe(const model::Excuse& excuse) {
+  std::string text = excuse.reason;
+  if (!excuse.expires.empty()) text += fmt::format(" (until {})", excuse.expires);
+  return excuse.link.empty() ? text : fmt::format("{} {}", text, excuse.link);
+}
+
+std::vector<model::Notice> notices_of(const model::Summary& summary) {
+  constexpr std::size_t most_names = 20;
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> causes;
+  for (const auto& [backend, scenario, reason] : summary.missing) {
+    std::vector<std::string>& names = causes[{backend, reason}];
+    if (!scenario.empty()) names.push_back(scenario);
+  }
+  std::vector<model::Notice> notices;
+  for (auto& [cause, names] : causes) {
+    const auto& [backend, reason] = cause;
+    if (const std::size_t count = names.size(); count > most_names) {
+      names.resize(most_names);
+      names.back() += fmt::format(" and {} more", util::with_commas(count - most_names));
+    }
+    notices.push_back(
+        {Severity::error,
+         fmt::format("missing {}{}: {}", names.empty() ? "results" : util::join(names, ", "),
+                     backend.empty() ? "" : " on " + backend, reason)});
+  }
+  notices.insert(notices.end(), summary.notices.begin(), summary.notices.end());
+  return notices;
+}
+
+bool is_told_by_a_finding(const model::Result& result) {
+  return result.reason.empty() ||
+         std::ranges::any_of(result.findings(), [&](const model::Finding& finding) {
+           return result.reason == fmt::format("{}: {}", finding.rule, finding.message);
+         });
+}
+
+bool needs_telling(const model::Result& result) {
+  if (result.fails() || result.known) return result.fails();
+  return std::ranges::any_of(result.traces, [](const model::TraceReport& trace) {
+    return count_severity(trace.findings, Severity::note) < trace.findings.size();
+  });
+}
+
+std::vector<const model::Result*> worst_first(std::span<const model::Result> results) {
+  std::vector<const model::Result*> order;
+  order.reserve(results.size());
+  for (const model::Result& result : results) order.push_back(&result);
+  std::ranges::stable_sort(order, {}, [](const model::Result* result) {
+    return std::pair(!result->fails(), !needs_telling(*result));
+  });
+  return order;
+}
+
+}  // namespace tracevet::report
