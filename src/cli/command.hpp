@@ -68,6 +68,7 @@ class Command {
   /// An empty document of the kind that `run` shows, so that a format that does not fit it is
   /// refused before any work. With none, only text and JSON are accepted.
   virtual std::optional<model::Document> shows() const { return std::nullopt; }
+  virtual bool reads_config() const { return true; }
   /// Throws Error if it cannot do the job.
   virtual Outcome run(const Context& context) = 0;
 };

@@ -76,7 +76,7 @@ config::Table load_config(const std::string& named) {
   const std::string path = named.empty() ? "tracevet.toml" : named;
   if (named.empty() && !std::filesystem::exists(path)) return {};
   config::Table config = config::Table::load(path);
-  config.allow_only({"backends", "check", "known", "limits", "run"});
+  config.allow_only({"backends", "check", "ci", "known", "limits", "run"});
   return config;
 }
 
@@ -119,7 +119,7 @@ Outcome dispatch(int count, char** words) {
   for (const CLI::Option* option : chosen.get_options()) {
     for (const std::string& word : option->results()) context.outputs.protect(word);
   }
-  context.config = load_config(context.config_file);
+  if (command->reads_config()) context.config = load_config(context.config_file);
   return command->run(context);
 }
 

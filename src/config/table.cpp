@@ -27,6 +27,12 @@ struct Document {
   }
 };
 
+/// The value itself, unless it is a list that has this item.
+const toml::node& item_of(const toml::node& value, std::size_t item) {
+  const toml::array* list = value.as_array();
+  return list != nullptr && item < list->size() ? (*list)[item] : value;
+}
+
 }  // namespace
 
 struct Table::Node {
@@ -57,6 +63,28 @@ std::vector<std::string> Table::keys() const {
   if (!node_) return result;
   for (const auto& entry : *node_->table) result.emplace_back(entry.first.str());
   return result;
+}
+
+std::vector<std::string> Table::keys_as_written() const {
+  std::vector<std::string> result = keys();
+  std::ranges::stable_sort(result, std::less(), [&](const std::string& key) {
+    return node_->table->find(key)->first.source().begin;
+  });
+  return result;
+}
+
+Table::Type Table::type_of(std::string_view key) const {
+  if (!has(key)) return Type::absent;
+  const toml::node& value = *node_->table->get(key);
+  if (value.is_boolean()) return Type::boolean;
+  if (value.is_integer()) return Type::integer;
+  if (value.is_string()) return Type::string;
+  if (value.is_array()) return Type::list;
+  return value.is_table() ? Type::table : Type::other;
+}
+
+std::size_t Table::line_of(std::string_view key, std::size_t item) const {
+  return has(key) ? item_of(*node_->table->get(key), item).source().begin.line : 0;
 }
 
 template <typename Value>
@@ -150,6 +178,15 @@ void Table::fail(std::string_view key, std::string_view problem) const {
   if (!node_) throw util::Error("{}", problem);
   const toml::node* place = has(key) ? node_->table->get(key) : node_->table;
   node_->document->fail(place->source().begin, problem);
+}
+
+void Table::fail(std::string_view key, std::size_t item, std::string_view problem) const {
+  if (!has(key)) fail(key, problem);
+  node_->document->fail(item_of(*node_->table->get(key), item).source().begin, problem);
+}
+
+void Table::fail_at_key(std::string_view key, std::string_view problem) const {
+  node_->document->fail(node_->table->find(key)->first.source().begin, problem);
 }
 
 }  // namespace tracevet::config

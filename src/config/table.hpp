@@ -24,8 +24,16 @@ class Table {
   static Table parse(std::string text, std::string file_name);
   static Table load(const std::filesystem::path& path);
 
+  enum class Type : std::uint8_t { absent, boolean, integer, string, list, table, other };
+
   bool has(std::string_view key) const;
+  /// For a key that may be written in several ways.
+  Type type_of(std::string_view key) const;
+  /// Sorted.
   std::vector<std::string> keys() const;
+  std::vector<std::string> keys_as_written() const;
+  /// The line of the key's value or, if that is a list, of its item.
+  std::size_t line_of(std::string_view key, std::size_t item = 0) const;
 
   std::optional<std::string> string(std::string_view key) const;
   std::optional<std::int64_t> integer(std::string_view key) const;
@@ -44,6 +52,10 @@ class Table {
 
   /// Points at the key's value, or at this table if the key is absent.
   [[noreturn]] void fail(std::string_view key, std::string_view problem) const;
+  /// Points at one item of the key's list.
+  [[noreturn]] void fail(std::string_view key, std::size_t item, std::string_view problem) const;
+  /// Points at the key itself, which must be there.
+  [[noreturn]] void fail_at_key(std::string_view key, std::string_view problem) const;
 
   /// Returns `convert()`, locating at `key` any Error that it throws.
   template <typename Convert>

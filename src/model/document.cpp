@@ -252,6 +252,34 @@ Json json_of(const Summary& summary) {
           {"results", json_of(summary.results)}};
 }
 
+Json json_of(const PlannedJob& job) {
+  Json matrix = Json::array();
+  for (const MatrixRow& row : job.matrix) {
+    for (Json& object = matrix.emplace_back(Json::object()); const auto& [key, value] : row)
+      object[key] = value;
+  }
+  return {{"name", job.name}, {"selected", job.selected}, {"run", job.run},  {"reason", job.reason},
+          {"file", job.file}, {"pattern", job.pattern},   {"matrix", matrix}};
+}
+
+Json json_of(const Plan& plan) {
+  return {{"event", plan.event},
+          {"summary", plan.summary},
+          {"full", plan.full},
+          {"changed_files", plan.changed_files ? Json(*plan.changed_files) : Json()},
+          {"notices", json_of(plan.notices)},
+          {"jobs", json_of(plan.jobs)}};
+}
+
+Json json_of(const LintProblem& problem) {
+  return {{"file", problem.file}, {"line", problem.line}, {"message", problem.message}};
+}
+
+Json json_of(const PlanLint& lint) {
+  return {{"checked", {{"files", lint.files}, {"patterns", lint.patterns}, {"jobs", lint.jobs}}},
+          {"problems", json_of(lint.problems)}};
+}
+
 Json json_of(const Topic& topic) {
   Json json{{"name", topic.name}, {"summary", topic.summary}};
   if (!topic.explanation.empty()) json["explanation"] = topic.explanation;

@@ -8,6 +8,7 @@
 #include "model/difference.hpp"
 #include "model/event_report.hpp"
 #include "model/kernel_report.hpp"
+#include "model/plan.hpp"
 #include "model/repair_report.hpp"
 #include "model/run_report.hpp"
 #include "model/summary.hpp"
@@ -16,7 +17,7 @@ namespace tracevet::model {
 
 /// Whatever a command has to say.
 using Document = std::variant<CheckReport, DiffReport, EventReport, KernelReport, RepairReport,
-                              RunReport, Summary, DoctorReport, Catalogue, Topic>;
+                              RunReport, Summary, DoctorReport, Catalogue, Topic, Plan, PlanLint>;
 
 /// Rises only if a key is removed or changes its meaning.
 constexpr int json_schema = 1;

@@ -12,6 +12,7 @@ struct Markdown {
   static std::string render(const model::DiffReport& diff);
   static std::string render(const model::Catalogue& catalogue);
   static std::string render(const model::Topic& topic);
+  static std::string render(const model::Plan& plan);
 };
 
 }  // namespace tracevet::report

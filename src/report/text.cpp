@@ -9,6 +9,7 @@
 #include "report/finding_text.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
+#include "report/plan_text.hpp"
 #include "report/run_text.hpp"
 #include "util/text.hpp"
 
@@ -84,6 +85,10 @@ class TextWriter {
   void write(const model::Summary& summary) { text_ += summary_text(summary, paint_); }
 
   void write(const model::DoctorReport& report) { text_ += doctor_text(report, paint_); }
+
+  void write(const model::Plan& plan) { text_ += plan_text(plan, paint_); }
+
+  void write(const model::PlanLint& lint) { text_ += plan_text(lint, paint_); }
 
   void write(const model::Catalogue& catalogue) {
     std::size_t width = 0;
