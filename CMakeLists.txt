@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  include(cmake/pip-toolchain.cmake)
+endif()
 project(tracevet VERSION 0.1.0 LANGUAGES CXX)
 
 option(TRACEVET_TESTS "Build the unit tests" OFF)
 option(TRACEVET_WERROR "Treat the warnings of Debian 12's compiler as errors" OFF)
 option(TRACEVET_FUZZ "Build the fuzzers, with Clang's libFuzzer" OFF)
-option(TRACEVET_BUNDLE "Install the shared libraries that the binary needs along with it" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,7 +17,8 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # With relative paths, one clone reuses the compiles of another.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion

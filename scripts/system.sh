@@ -9,7 +9,7 @@ declare -A in_debian in_conda probe
 define() { in_debian[$1]=$2 in_conda[$1]=$3 probe[$1]=$4; }
 
 #      need         Debian               conda-forge         is it there?
-define compiler     g++                  "gxx $sysroot"      "has_header source_location"
+define compiler     g++                  "gxx binutils $sysroot" "has_header source_location"
 define cmake        cmake                cmake               has_cmake
 define ninja        ninja-build          ninja               "has ninja"
 define pkg-config   pkg-config           pkg-config          "has pkg-config"
@@ -37,7 +37,8 @@ define shellcheck   shellcheck           shellcheck          "has shellcheck"
 define zstd         zstd                 zstd                "has zstd"
 
 # These must suit one another, so they come all from the system or all from conda-forge.
-cpp_needs=(compiler cmake ninja pkg-config cli11 fmt gtest isal json libzstd re2 simdjson toml)
+product_needs=(compiler pkg-config cli11 fmt isal json libzstd re2 simdjson toml)
+cpp_needs=("${product_needs[@]}" cmake ninja gtest)
 python_needs=(venv python-h)
 
 has_header() {
@@ -123,11 +124,13 @@ conda_install() {
 }
 
 need_conda_toolchain() {
-  local need packages=ccache
+  local need packages="ccache patchelf"
   for need in "${cpp_needs[@]}" venv; do packages+=" ${in_conda[$need]}"; done
   # shellcheck disable=SC2086
   conda_install "$toolchain" $packages
 }
+
+die_without_toolchain() { die "$(name_missing); or $conda_advice, which need no root"; }
 
 need_toolchain() {
   local needs=("${cpp_needs[@]}")
@@ -137,7 +140,7 @@ need_toolchain() {
   if [[ ! -f $toolchain/installed ]] && apt_install $(missing_in_debian) ccache; then
     find_missing "${needs[@]}" || return 0
   fi
-  need_conda_toolchain || die "$(name_missing); or $conda_advice, which need no root"
+  need_conda_toolchain || die_without_toolchain
   PATH=$toolchain/bin:$PATH
   unset CXX
   export CMAKE_PREFIX_PATH=$toolchain
