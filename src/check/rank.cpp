@@ -101,11 +101,11 @@ class JobFinder {
   void add(std::size_t index) {
     const Rank& rank = ranks_[index];
     // A vacant place in a job is better than one that would make it a second copy of its rank.
-    auto job = std::find_if(jobs.rbegin(), jobs.rend(),
-                            [&](const auto& members) { return has_place(members, rank); });
+    auto job = std::ranges::find_if(jobs.rbegin(), jobs.rend(),
+                                    [&](const auto& members) { return has_place(members, rank); });
     if (job == jobs.rend()) {
-      job = std::find_if(jobs.rbegin(), jobs.rend(),
-                         [&](const auto& members) { return coincides(members, rank); });
+      job = std::ranges::find_if(jobs.rbegin(), jobs.rend(),
+                                 [&](const auto& members) { return coincides(members, rank); });
     }
     (job == jobs.rend() ? jobs.emplace_back() : *job).push_back(index);
   }

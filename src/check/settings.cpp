@@ -18,7 +18,7 @@ RuleSettings parse_rule(const Rule& rule, const config::Table& table) {
     if (!rule.tolerance) table.fail("tolerance", fmt::format("{} has no tolerance", rule.id));
     settings.tolerance = util::parse_duration(*text);
     if (settings.tolerance.value_or(-1) < 0)
-      table.fail("tolerance", "'tolerance' must be a time, such as \"250us\" or \"1.5ms\"");
+      table.fail("tolerance", R"('tolerance' must be a time, such as "250us" or "1.5ms")");
   }
   return settings;
 }

@@ -20,7 +20,7 @@ namespace {
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& additions) {
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     if (!additions.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
       entries.emplace_back(*entry);
     }
@@ -126,6 +126,7 @@ void Process::send(int signal) const {
   if (!exit_) kill(pid_, signal);
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the process.
 Exit Process::kill_group() {
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);  // It may have left its group.

@@ -52,7 +52,7 @@ class Schema {
                     2 * count(Field::quoted_time) > count(Field::start);
   }
 
-  unsigned missing(Event event) const {
+  static unsigned missing(Event event) {
     return required_in(event.phase()) & ~unsigned{event.fields().present};
   }
 
@@ -93,7 +93,7 @@ void check(const Trace& trace, Audit& audit) {
   Faults odd_streams;
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
-    if (schema.missing(event) != 0 || schema.malformed(event) != 0 ||
+    if (Schema::missing(event) != 0 || schema.malformed(event) != 0 ||
         !Schema::has_known_phase(event)) {
       wrong.push_back({event});
     } else if (event.kind() == Kind::op || is_work(event.kind())) {

@@ -65,7 +65,7 @@ void check(const Trace& trace, Audit& audit) {
       [](const Fault& fault) {
         return fmt::format("{}: {}", describe(fault.other),
                            fault.event.phase() == 's' ? "the start has a \"bp\""
-                                                      : "the finish lacks \"bp\": \"e\"");
+                                                      : R"(the finish lacks "bp": "e")");
       });
 }
 

@@ -12,6 +12,11 @@ bool is_one_of(int character, std::string_view set) {
   return character > 0 && set.find(static_cast<char>(character)) != std::string_view::npos;
 }
 
+int change_of_depth(int character) {
+  if (character == '{' || character == '[') return 1;
+  return character == '}' || character == ']' ? -1 : 0;
+}
+
 bool is_word_character(int character) {
   const int letter = character | 0x20;
   return (letter >= 'a' && letter <= 'z') || is_digit(character) || character == '_';
@@ -82,8 +87,7 @@ std::optional<Lookout::StringEnd> Lookout::guess_string_end(std::size_t from, Po
   for (std::size_t index = from; index < from + longest_broken_string; ++index) {
     const int next = at(index);
     if (next == end || (next == '\n' && inside_brackets)) break;
-    if (next == '{' || next == '[') ++depth;
-    if (next == '}' || next == ']') --depth;
+    depth += change_of_depth(next);
     if (next != '"') continue;
 
     if (may_follow(index + 1, position)) {
