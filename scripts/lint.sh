@@ -13,7 +13,7 @@ lint() {
 }
 
 # The parts of ./dev share variables, so they are read together, from the top.
-check_scripts() { shellcheck --external-sources --check-sourced dev .ci/run; }
+check_scripts() { shellcheck --external-sources --check-sourced dev .ci/run scripts/pip-*.sh; }
 
 # A change in one module can break the types of another, so pyproject.toml names the files.
 check_types() { python -m mypy; }

@@ -16,7 +16,7 @@ mark_done() { echo "$2" >"$1"; }
 
 # Between these two, output goes to standard error and other calls of ./dev wait their turn.
 begin_set_up() {
-  mkdir -p "$deps/bin" || die "$root must be writable"
+  mkdir -p "$deps/bin" || die "the checkout must be writable"
   exec 8>&1 1>&2 9>"$deps/lock"
   if has flock && ! flock --nonblock 9; then
     say "waiting for another ./dev to finish its set-up"

@@ -4,6 +4,7 @@ llvm=22
 sysroot=sysroot_linux-${HOSTTYPE#x86_}=2.28
 toolchain=$deps/toolchain
 conda_advice="install micromamba, mamba or conda"
+apt_is_updated=
 
 declare -A in_debian in_conda probe
 define() { in_debian[$1]=$2 in_conda[$1]=$3 probe[$1]=$4; }
@@ -43,7 +44,7 @@ python_needs=(venv python-h)
 
 has_header() {
   # shellcheck disable=SC2086 # CXX may hold arguments.
-  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | ${CXX:-c++} -std=c++20 -E -x c++ -
+  ${CXX:-c++} -std=c++20 -E -x c++ - <<<"#if !__has_include(<$1>)"$'\n#error\n#endif'
 }
 
 has_cmake() {
@@ -101,7 +102,8 @@ apt_install() {
     apt=(sudo -n "${apt[@]}")
   fi
   say "installing from apt: $*"
-  "${apt[@]}" update || say "apt could not update all of its lists"
+  [[ $apt_is_updated ]] || "${apt[@]}" update || say "apt could not update all of its lists"
+  apt_is_updated=yes
   "${apt[@]}" install -y --no-install-recommends "$@" </dev/null
 }
 

@@ -6,8 +6,8 @@ stamps=$venv/.dev
 # find_python NAME prints its full path, with links kept: a link is what makes a venv's Python.
 find_python() {
   local found
-  found=$(type -P -- "$1") && [[ -f $found ]] ||
-    die "--python needs a Python that has PyTorch, and '$1' is not a program"
+  found=$(type -P -- "$1") || found=
+  [[ -f $found ]] || die "--python needs a Python that has PyTorch, and '$1' is not a program"
   [[ $found == /* ]] || found=$PWD/$found
   echo "$found"
 }
@@ -38,6 +38,8 @@ borrow_python() {
   "$python" -B -c 'import torch' &>/dev/null ||
     die "$python cannot import torch; name a Python that can, or leave out --python"
   create_venv "$python"
+  # Python before 3.12 adds one, which would hide the newer one that PyTorch came with.
+  "$venv/bin/python" -m pip uninstall --quiet --quiet --yes setuptools
   "$venv/bin/python" scripts/borrow.py "$python" || die "$venv cannot use the packages of $python"
   mark_done "$stamps/borrowed" "$python"
 }
