@@ -9,15 +9,20 @@
 namespace softdev {
 namespace {
 
-at::Generator latest_generator = at::detail::createCPUGenerator();  // Under the process mutex.
+/// Under the process mutex.
+at::Generator& latest_generator() {
+  static at::Generator generator = at::detail::createCPUGenerator();
+  return generator;
+}
 
 at::Generator generator_for(const std::optional<at::Generator>& requested) {
   TORCH_CHECK(!requested || !requested->defined(),
               "the soft device takes no generator: seed it with torch.manual_seed");
   const std::scoped_lock lock(process_mutex());
-  return latest_generator;
+  return latest_generator();
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): the dispatcher demands these signatures.
 at::Tensor& draw_normal(at::Tensor& self, double mean, double deviation,
                         std::optional<at::Generator> requested) {
   Kernel kernel("soft_elementwise_normal");
@@ -35,6 +40,7 @@ at::Tensor& draw_uniform(at::Tensor& self, double from, double to,
   });
   return self;
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("normal_", draw_normal);
@@ -45,7 +51,7 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
 
 void seed_device(std::uint64_t seed) {
   const std::scoped_lock lock(process_mutex());
-  latest_generator = at::detail::createCPUGenerator(seed);
+  latest_generator() = at::detail::createCPUGenerator(seed);
 }
 
 }  // namespace softdev

@@ -84,8 +84,8 @@ at::Tensor plan_result(const c10::OperatorHandle& functional, torch::jit::Stack 
 
 /// A multiplication and an addition for each step along the right operand's summed dimension.
 std::int64_t product_flops(const torch::jit::Stack& arguments, const at::Tensor& result) {
-  const auto right = std::find_if(arguments.rbegin(), arguments.rend(),
-                                  [](const c10::IValue& each) { return each.isTensor(); });
+  const auto right = std::ranges::find_if(arguments.rbegin(), arguments.rend(),
+                                          [](const c10::IValue& each) { return each.isTensor(); });
   const at::Tensor& operand = right->toTensor();
   return 2 * result.numel() * operand.size(operand.dim() == 1 ? 0 : -2);
 }

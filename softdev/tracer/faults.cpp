@@ -47,7 +47,7 @@ auto some(Filter filter) {
 }
 
 void change(Records& records, auto picks, auto tamper) {
-  for (Record& record : records) {
+  for (auto& record : records) {
     if (picks(record)) tamper(record);
   }
 }
