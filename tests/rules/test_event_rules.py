@@ -87,7 +87,7 @@ def test_zero_timestamps_do_not_set_off_other_rules(check):
     for launch in trace.all[1:]:
         launch.kernel.update(ts=0, dur=0)
         launch.finishes[0]["ts"] = 0
-    check(trace).only("error", "ts-in-window", 2)
+    check(trace).only("error", "ts-in-window", 4)
 
 
 def test_a_session_span_on_a_boot_clock(check):
@@ -120,7 +120,7 @@ def test_with_no_window_kernels_may_be_late_but_not_in_another_epoch(check):
     trace.move(launch, 90 * SECOND)
     assert check(trace).is_clean("ts-in-window")
     trace.move(launch, 1_700_000_000 * SECOND)
-    check(trace).only("error", "ts-in-window", 2)
+    check(trace).only("error", "ts-in-window", 4)
 
 
 @pytest.mark.parametrize("duration", [-1, -1.7e15, LENGTH + 1])
@@ -177,17 +177,12 @@ def test_calls_that_cross_on_mtia_warn(check):
     check(trace).only("warning", "slice-nesting")
 
 
-def frame(trace, number, parent, ts, dur, tid=PID):
-    args = {"Python id": number, "Python parent id": parent}
-    return trace.slice("python_function", f"f{number}", START + ts, dur, tid=tid, **args)
-
-
 def test_a_frame_that_outlasts_its_parent(check):
     trace = healthy()
-    frame(trace, 1, None, 1000, 100)
-    child = frame(trace, 2, 1, 1010, 90)
-    frame(trace, 3, 99, 1020, 500)
-    frame(trace, 4, 1, 1020, 500, tid=PID + 1)
+    trace.frame(1, None, 1000, 100)
+    child = trace.frame(2, 1, 1010, 90)
+    trace.frame(3, 99, 1020, 500)
+    trace.frame(4, 1, 1020, 500, tid=PID + 1)
     assert check(trace).is_clean("python-stack")
     child["dur"] = 5000
     check(trace).only("error", "python-stack")

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 from dataclasses import dataclass
 
 PID = 4242
@@ -89,8 +90,8 @@ class Trace:
         ]
         return Launch(op, call, work, self.flow("s", call), [self.flow("f", one) for one in work])
 
-    def launches(self, count, **options):
-        return [self.launch(**options) for _ in range(count)]
+    def launches(self, times, **options):
+        return [self.launch(**options) for _ in range(times)]
 
     def copy(self, name="Memcpy DtoH (Device -> Pageable)", call="MemcpyAsync"):
         return self.launch(name, call, "aten::copy_", cat="gpu_memcpy")
@@ -109,6 +110,11 @@ class Trace:
         place = {"pid": PID, "tid": tid, "ts": self._next(ts)}
         return self.add(ph="i", cat="cpu_instant_event", name="[memory]", **place, args=args)
 
+    def frame(self, id, parent, ts, dur, tid=PID, name="train.py(3): step"):
+        """`ts` counts from the start of the recording."""
+        args = {"Python id": id, "Python parent id": parent}
+        return self.slice("python_function", name, START + ts, dur, tid=tid, **args)
+
     def move(self, launch, by):
         """Moves a launch's work, with the ends of its flow."""
         for event in launch.work + launch.finishes:
@@ -116,6 +122,9 @@ class Trace:
 
     def lose(self, launch):
         self.remove(*launch.work, *launch.finishes)
+
+    def document(self):
+        return {**self.header, "traceEvents": self.events}
 
     def text(self):
         """One event on each line."""
@@ -130,6 +139,38 @@ def healthy(launches=3, **options):
     trace = Trace(**options)
     trace.all = trace.launches(launches)
     trace.sync()
+    return trace
+
+
+def faulty(seed, launches=300):
+    """A busy trace with faults of many kinds, in places that the seed chooses."""
+    chance = random.Random(seed)
+    trace = Trace(distributedInfo={"rank": 0, "world_size": 1})
+    names = ["sgemm", "naïve 核 😀", 'a "}, {" in a name', "back\\slash"]
+    faults = [
+        trace.lose,
+        lambda launch: trace.remove(launch.start),
+        lambda launch: trace.remove(launch.call, launch.start),
+        lambda launch: trace.move(launch, -chance.choice([21, 60])),
+        lambda launch: launch.call.update(dur=45),
+        lambda launch: launch.op.update(dur=-1),
+        lambda launch: launch.op.update(name=" "),
+        lambda launch: launch.op.pop("tid"),
+        lambda launch: launch.kernel.update(dur=150),
+        lambda launch: launch.kernel["args"].pop("grid"),
+        lambda launch: launch.kernel["args"].update(stream=99),
+        lambda launch: launch.finishes[0].update(ts=launch.kernel["ts"] + 20),
+    ]
+    total = 0
+    for index in range(launches):
+        launch = trace.launch(chance.choice(names), stream=chance.choice([7, 8]))
+        launch.op["args"]["inputs"] = [{"dims": [2, 3]}, {"dims": []}]
+        if chance.random() < 0.2:
+            chance.choice(faults)(launch)
+        if index % 10 == 9:
+            total += 64 * chance.choice([1, 1, 1, 2])
+            trace.memory(64, total)
+            trace.sync()
     return trace
 
 
@@ -155,6 +196,16 @@ class Report:
             if finding["severity"] == severity:
                 counts[finding["rule"]] = counts.get(finding["rule"], 0) + finding["count"]
         return counts
+
+    @property
+    def gist(self):
+        """All that it says about errors and warnings, but for places in the file."""
+        findings = [
+            (f["rule"], f["severity"], f["count"], f["message"], [e["text"] for e in f["examples"]])
+            for f in self.findings
+            if f["severity"] != "note"
+        ]
+        return self.json["backend"], self.json["events"], findings
 
     @property
     def problems(self):

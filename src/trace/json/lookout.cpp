@@ -1,11 +1,12 @@
 #include "trace/json/lookout.hpp"
 
 #include "trace/json/syntax.hpp"
+#include "trace/limits.hpp"
 
 namespace tracevet::trace {
 namespace {
 
-/// Bounds the search for the end of a broken string, so that reading stays linear.
+/// Bounds the search for the end of a broken string.
 constexpr std::size_t longest_broken_string = 64 << 10;
 
 bool is_one_of(int character, std::string_view set) {
@@ -23,6 +24,10 @@ bool is_word_character(int character) {
 }
 
 }  // namespace
+
+void Lookout::give_up() {
+  throw LimitPassed("it is so garbled that the search for its events passed the limit on effort");
+}
 
 std::size_t Lookout::after_space(std::size_t index) {
   while (is_space(at(index))) ++index;

@@ -15,12 +15,17 @@ class Lookout {
  public:
   static constexpr int end = -1;
 
-  explicit Lookout(std::string_view text) : text_(text) {}
+  /// After `patience` looks at a character it throws LimitPassed. Guesses can cover the same text
+  /// again and again, and this is what keeps reading linear.
+  Lookout(std::string_view text, std::int64_t patience) : text_(text), patience_(patience) {}
 
   std::string_view text() const { return text_; }
+  std::int64_t patience() const { return patience_; }
   bool saw_end() const { return saw_end_; }
+  void forget_end() { saw_end_ = false; }
 
   int at(std::size_t index) {
+    if (--patience_ < 0) give_up();
     if (index < text_.size()) return static_cast<unsigned char>(text_[index]);
     saw_end_ = true;
     return end;
@@ -47,6 +52,7 @@ class Lookout {
   std::size_t next_header_key(std::size_t from);
 
  private:
+  [[noreturn]] static void give_up();
   std::optional<StringEnd> guess_string_end(std::size_t from, Position position);
   std::size_t unescaped_quote(std::size_t from);
   bool starts_key(std::size_t index);
@@ -56,6 +62,7 @@ class Lookout {
   std::size_t before_space(std::size_t index) const;
 
   std::string_view text_;
+  std::int64_t patience_;
   bool saw_end_ = false;
 };
 

@@ -40,7 +40,8 @@ std::string_view why_not_json(std::string_view start) {
 /// One walk over the pending text. Each step either takes a whole item or changes nothing.
 class Scanner::Pass {
  public:
-  Pass(Scanner& scanner, Text text) : s_(scanner), text_(text), lookout_(scanner.pending_) {}
+  Pass(Scanner& scanner, Text text)
+      : s_(scanner), text_(text), lookout_(scanner.pending_, scanner.patience_) {}
 
   /// Returns how much text was used.
   std::size_t run() {
@@ -48,15 +49,17 @@ class Scanner::Pass {
       std::size_t next = at_;
       while (next < size() && is_space(lookout_.text()[next])) ++next;
       advance(s_.part_ == Part::ignored ? size() : next);
-      if (at_ == size() || !step()) return at_;
+      if (at_ == size() || !step()) break;
     }
+    s_.patience_ = lookout_.patience();
+    return at_;
   }
 
  private:
   std::size_t size() const { return lookout_.text().size(); }
 
   bool step() {
-    lookout_ = Lookout(lookout_.text());
+    lookout_.forget_end();
     const int next = lookout_.at(at_);
     if (s_.part_ == Part::start) return open(next);
     if (s_.part_ == Part::after_end) {
@@ -219,6 +222,7 @@ class Scanner::Pass {
 
 void Scanner::feed(std::string_view text) {
   pending_.append(text);
+  patience_ += Limits::looks_per_byte * std::ssize(text);
   // Waiting for a long item's text to double keeps the repeated attempts linear in all.
   const bool is_past_limit = pending_.size() > (limits_.event_megabytes + 1) * megabyte;
   if (pending_.size() >= 2 * tried_size_ || is_past_limit) scan_pending(Text::continues);

@@ -81,6 +81,7 @@ class Scanner {
   bool needs_comma_ = false;
   std::optional<model::Place> last_comma_;  ///< Set until an item follows it.
   std::size_t header_keys_ = 0;
+  std::int64_t patience_ = Limits::spare_looks;
 
   std::string pending_;         ///< Starts with an item whose end has not arrived.
   std::size_t tried_size_ = 0;  ///< How long `pending_` was when it was last scanned.
