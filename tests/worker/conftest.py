@@ -9,8 +9,10 @@ from unittest import mock
 import pytest
 import tomllib
 import torch
+import torch._inductor.compile_fx  # Imported before the stand-ins, which it would take for real.
 import torch.distributed as dist
 
+from tracevet.scenarios import ddp
 from tracevet.worker.run import run
 
 PROFILES = Path(__file__).parents[2] / "backends"
@@ -46,6 +48,11 @@ def on_host(factory, devices):
     return make
 
 
+def stay_eager(function, *, options, **_):
+    torch._inductor.config.patch(options)(lambda: None)()  # Refuses an option that it lacks.
+    return function
+
+
 def check_new(cls):
     """An autospec checks only `__init__`, and streams, events and graphs take theirs in `__new__`."""
 
@@ -67,13 +74,13 @@ def backends():
 
 @pytest.fixture
 def run_request(tmp_path):
-    def build(scenario, backend, rank=0, world_size=1):
+    def build(scenario, backend, rank=0, world_size=1, folder=tmp_path):
         return {
             "action": "run",
             "scenario": scenario,
             "backend": backend,
-            "folder": str(tmp_path),
-            "scratch": str(tmp_path),
+            "folder": str(folder),
+            "scratch": str(folder),
             "rank": rank,
             "world_size": world_size,
         }
@@ -116,14 +123,17 @@ def gpu(request, backends, run_request, stand_in, monkeypatch):
         stand_in(dist, name)
     stand_in(dist, "is_backend_available", return_value=True)
     stand_in(torch.profiler, "supported_activities", return_value={activity})
+    stand_in(torch.utils._triton, "has_triton", return_value=True)
+    stand_in(torch, "compile", side_effect=stay_eager)
+    stand_in(ddp, "DistributedDataParallel", side_effect=lambda module: module)
     profile = stand_in(torch.profiler, "profile")
     devices = set()
     for name in ("empty", "zeros", "randn"):
         monkeypatch.setattr(torch, name, on_host(getattr(torch, name), devices))
 
-    def run_scenario(scenario, **ranks):
+    def run_scenario(scenario, **options):
         with mock.patch.dict(os.environ):
-            return run(run_request(scenario, backend, **ranks))
+            return run(run_request(scenario, backend, **options))
 
     return SimpleNamespace(
         backend=backend,

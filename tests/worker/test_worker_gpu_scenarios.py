@@ -4,7 +4,6 @@ from unittest import mock
 
 import pytest
 import torch
-import torch._inductor.compile_fx  # Imported before the stand-ins, which it would take for real.
 import torch.distributed as dist
 from torch.profiler import ProfilerActivity
 
@@ -64,20 +63,13 @@ def test_an_exception_in_the_workload_is_not(gpu):
     assert gpu.run("gemm")["outcome"] == "broken"
 
 
-def test_compile_expects_a_triton_kernel(gpu, stand_in):
-    def check_options_and_stay_eager(function, *, options, **_):
-        torch._inductor.config.patch(options)(lambda: None)()
-        return function
-
-    stand_in(torch.utils._triton, "has_triton", return_value=True)
-    stand_in(torch, "compile", side_effect=check_options_and_stay_eager)
-
+def test_compile_expects_a_triton_kernel(gpu):
     assert any("kernel name=triton_* count=1" in spec for spec in expectations(gpu.run("compile")))
 
 
 @only_xpu
-def test_compile_needs_triton_and_a_compiler(gpu, stand_in):
-    stand_in(torch.utils._triton, "has_triton", side_effect=[False, True])
+def test_compile_needs_triton_and_a_compiler(gpu):
+    torch.utils._triton.has_triton.side_effect = [False, True]
 
     assert "Triton" in why_unsupported(gpu.run("compile"))
     with torch._inductor.config.patch({"cpp.cxx": ("no-such-compiler",)}):

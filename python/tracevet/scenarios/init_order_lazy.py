@@ -9,7 +9,7 @@ from tracevet.worker.scenario import Rig, scenario
 COUNT = 8
 
 
-@scenario()
+@scenario(fresh=True)  # So it also shows that the profiler lets PyTorch shut down in full.
 def run(rig: Rig) -> None:
     with rig.recorder.session(synchronize=False) as profiler:
         vector = torch.empty(1024, device=rig.device.torch_device)

@@ -1,4 +1,4 @@
-"""The Python frames of a custom operator, which C++ calls back into, all end with it."""
+"""A custom operator is traced, and the Python frames that C++ calls back into all end with it."""
 
 import torch
 from torch.profiler import record_function
@@ -25,6 +25,7 @@ def run(rig: Rig) -> None:
             with record_function("call"):
                 operator(vector)
 
-    calls = f"annotation name=call count={CALLS} each op name=tracevet::flip count=1"
-    expect_negations(trace, 1, within=f"{calls} each {frames_of(flip)} count=1")
+    calls = f"annotation name=call count={CALLS} each"
+    trace.expect(f"{calls} op name=tracevet::flip count=1")
+    expect_negations(trace, 1, within=f"{calls} {frames_of(flip)} count=1")
     trace.expect("python name='<built-in method *' under!=call count=0")

@@ -6,7 +6,7 @@ from tracevet.scenarios._negations import expect_negations, warmed_up_vector
 from tracevet.worker.recorder import blame_profiler
 from tracevet.worker.scenario import Rig, scenario
 
-FUNCTIONS = 20
+FUNCTIONS = 8
 
 
 @scenario()

@@ -3,6 +3,7 @@
 Any Python 3 must be able to load this file, if only to reply that it is too old.
 """
 
+import atexit
 import faulthandler
 import importlib
 import io
@@ -30,7 +31,8 @@ def main() -> None:
 
     # Decoding the request as a file name keeps the bytes of its paths, whatever the locale.
     request = json.loads(os.fsdecode(Path(sys.argv[1]).read_bytes()))
-    if request["action"] == "serve":
+    is_forked = request["action"] == "serve"
+    if is_forked:
         request = _serve(request)
     reply = {"probe": _answer_probe, "run": _answer_run}[request["action"]](request)
     _write_atomically(Path(request["reply"]), json.dumps(reply))
@@ -40,6 +42,10 @@ def main() -> None:
     outcome = reply.get("outcome", "done")
     if outcome != "done" or request["action"] == "probe":
         _exit_now(0 if outcome in ("done", "unsupported") else 1)
+    # Unloading PyTorch takes ten times as long as most scenarios, so only fresh workers do it.
+    if is_forked:
+        atexit._run_exitfuncs()
+        _exit_now(0)
 
 
 def _serve(request: Any) -> Any:

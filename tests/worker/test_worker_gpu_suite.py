@@ -1,0 +1,61 @@
+"""Executes every scenario on CUDA, ROCm and XPU stand-ins, so that no typo waits for hardware."""
+
+import multiprocessing
+
+from torch.profiler import ProfilerActivity, profile
+
+from traces import healthy
+from tracevet.worker.scenario import load_scenario, scenario_names
+
+UNSUPPORTED = {
+    "cuda": {"fork", "scope-metrics"},
+    "rocm": {"fork", "scope-metrics", "event-sync"},
+    "xpu": {"fork", "event-sync"},
+}
+# The real profiler does wrong here whatever the device, in a way that the worker itself sees.
+FAILED = {"odd-paths"}
+
+
+def profile_host(*, activities, **options):
+    """Scenarios read the profiler's answers, so it is the real one, less the device."""
+    assert activities
+    return profile(activities=[ProfilerActivity.CPU], **options)
+
+
+def run_all(gpu, folder):
+    replies = {}
+    for name in scenario_names():
+        (folder / name).mkdir()
+        ranks = load_scenario(name).ranks
+        replies[name] = gpu.run(name, rank=ranks - 1, world_size=ranks, folder=folder / name)
+    return replies
+
+
+def in_child(function):
+    """Scenarios rename their thread and define operators, which must not reach other tests."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(target=lambda: sender.send(function()))
+    child.start()
+    sender.close()
+    answer = receiver.recv()
+    child.join()
+    return answer
+
+
+def test_every_scenario_runs_to_its_end_and_spells_its_expectations(gpu, check, tmp_path):
+    gpu.profile.side_effect = profile_host
+    gpu.backend["metrics_gates"] = []
+
+    replies = in_child(lambda: run_all(gpu, tmp_path))
+
+    early = {name: reply for name, reply in replies.items() if reply["outcome"] != "done"}
+    assert {name: reply["outcome"] for name, reply in early.items()} == {
+        **dict.fromkeys(UNSUPPORTED[gpu.backend["name"]], "unsupported"),
+        **dict.fromkeys(FAILED, "failed"),
+    }, "\n".join(reply["traceback"] or reply["reason"] for reply in early.values())
+
+    traces = [trace for reply in replies.values() for trace in reply["traces"]]
+    assert all(trace["expect"] for trace in traces)
+    specs = {spec for trace in traces for spec in trace["expect"]}
+    # A misspelt expectation would give status 2.
+    assert check(healthy(), *(f"--expect={spec}" for spec in specs)).status == 1
