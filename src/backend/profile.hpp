@@ -66,7 +66,7 @@ struct Integration {
   util::Globs kineto_symbols;  ///< A Kineto that can trace it exports a match.
 };
 
-/// All that tracevet knows about one back end. docs/backends.md describes the file.
+/// All that tracevet knows about one back end. docs/extending.md describes the file.
 struct Profile {
   std::string name;
   std::string summary;

@@ -1,6 +1,8 @@
 // COMMAND(name) for each function `std::unique_ptr<Command> name_command()`, which name.cpp defines.
 COMMAND(run)
 COMMAND(doctor)
+COMMAND(known)
+COMMAND(judge)
 COMMAND(check)
 COMMAND(diff)
 COMMAND(events)

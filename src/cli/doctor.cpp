@@ -2,6 +2,8 @@
 
 #include "cli/command.hpp"
 #include "cli/machine_options.hpp"
+#include "suite/known/list.hpp"
+#include "suite/probe.hpp"
 #include "util/terminal.hpp"
 
 namespace tracevet::cli {
@@ -18,11 +20,16 @@ class Doctor final : public Command {
 
   Outcome run(const Context& context) override {
     const backend::Registry registry(context.config.table("backends"));
-    const suite::Demands demands(registry, machine_.backends, "",
-                                 machine_.settings(context).hardware);
+    const suite::Settings settings = machine_.settings(context);
+    const suite::Demands demands(registry, machine_.backends, "", settings.hardware);
     const std::string python = machine_.python_to_use();
-    util::show_status("probing " + python);
-    const model::DoctorReport report = suite::examine(registry, demands, python);
+    const auto known = suite::KnownFailures::load(context.config, suite::Tests::scenarios);
+    const auto scenarios = suite::names_of(suite::find_scenarios(settings.scenario_folders));
+    util::show_status(suite::probing(python));
+    model::DoctorReport report = suite::examine(registry, demands, python);
+    // They will fail a run, but are no fault of this machine's.
+    for (const model::Notice& notice : known.audit(scenarios, registry))
+      report.notices.push_back({model::Severity::warning, notice.message});
     context.show(report);
     if (!has_error(report.notices)) return Outcome::as_expected;
     throw util::Error("{}", report.notices.front().message);

@@ -2,12 +2,13 @@
 #include "cli/command.hpp"
 #include "cli/machine_options.hpp"
 #include "report/text.hpp"
+#include "suite/out_folder.hpp"
 #include "suite/runner.hpp"
 
 namespace tracevet::cli {
 namespace {
 
-constexpr std::string_view default_out = "tracevet-out";
+constexpr std::string_view default_out = suite::OutFolder::default_path;
 
 void show_result(const model::Result& result, std::size_t done, std::size_t total) {
   // A terminal has the status line, and gets the whole table at the end.
@@ -33,7 +34,7 @@ class Run final : public Command {
     arguments.text("--inject", "FAULT", options_.fault,
                    "Make the tracer misbehave; see `tracevet list faults`");
     arguments.count("--timeout", "SECONDS", timeout_, "In place of each scenario's own limit");
-    arguments.flag("--strict", strict_, "Fail on warnings too");
+    arguments.flag("--strict", strict_, "Fail on warnings too, and if nothing is tested");
     arguments.flag("--no-known", no_known_, "Excuse no failure, shipped or your own");
     arguments.texts("--scenarios", "DIR", folders_, "Add the scenarios in this folder");
     arguments.count("--jobs", "N", options_.jobs, "Run N scenarios at once; 1 by default");
@@ -47,6 +48,9 @@ class Run final : public Command {
     settings.strict = settings.strict || strict_;
 
     complete_options(context);
+    // Whoever names a scenario has an answer in `unsupported`, and a shard may hold no others.
+    if (!settings.strict && (!options_.scenarios.empty() || options_.shard.count > 1))
+      options_.idleness = suite::Idleness::warning;
     if (options_.launch && options_.launch->rank > 0) {
       suite::lend_rank(options_);
       return Outcome::as_expected;
@@ -55,6 +59,7 @@ class Run final : public Command {
     const model::RunReport report =
         suite::run_suite(registry, check::Checker(registry, settings), options_);
     context.show(report);
+    if (options_.idleness == suite::Idleness::error) suite::require_a_test(report);
     return report.fails() ? Outcome::wrong : Outcome::as_expected;
   }
 

@@ -1,6 +1,7 @@
 #include "config/table.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include <toml++/toml.h>
 
@@ -162,6 +163,12 @@ std::vector<Table> Table::tables(std::string_view key) const {
     result.push_back(Table(std::make_shared<Node>(Node{node_->document, item.as_table()})));
   }
   return result;
+}
+
+std::string Table::to_toml() const {
+  std::ostringstream text;
+  if (node_) text << *node_->table << '\n';
+  return text.str();
 }
 
 void Table::allow_only(std::span<const std::string_view> allowed) const {

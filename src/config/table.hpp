@@ -44,6 +44,9 @@ class Table {
   Table table(std::string_view key) const;
   std::vector<Table> tables(std::string_view key) const;
 
+  /// A document that has this table's keys at its top. Comments are lost.
+  std::string to_toml() const;
+
   /// Fails on any other key, suggesting the nearest of these.
   void allow_only(std::span<const std::string_view> allowed) const;
   void allow_only(std::initializer_list<std::string_view> allowed) const {

@@ -142,17 +142,26 @@ Record Attempt::failure_of(std::size_t rank, util::Exit exit) const {
   const bool names_rank = ranks_.size() > 1 && result.ending != Status::unsupported;
   result.reason = (names_rank ? name_of(rank) + ": " : "") + reply.value("reason", "");
   result.detail = reply.value("traceback", "");
+  // Or excusing this failure would hide any other. One rank's traces alone would add false ones.
+  if (result.ending == Status::fail && ranks_.size() == 1) add_traces(result);
   return result;
 }
 
 Record Attempt::success() const {
   Record result = record(Status::pass);
+  add_traces(result);
+  return result;
+}
+
+void Attempt::add_traces(Record& result) const {
   for (const auto& rank : ranks_) {
     const Json reply = rank->reply().value_or(Json::object());
-    for (const Json& trace : reply.at("traces"))
-      result.traces.push_back({trace.at("file"), trace.at("expect")});
+    for (const Json& trace : reply.at("traces")) {
+      const std::string file = trace.at("file");
+      std::error_code unknown;
+      result.traces.push_back({file, trace.at("expect"), fs::exists(case_.folder / file, unknown)});
+    }
   }
-  return result;
 }
 
 std::string Attempt::name_of(std::size_t rank) const {

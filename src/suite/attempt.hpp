@@ -42,6 +42,7 @@ class Attempt {
   Record record(model::Status ending) const;
   Record failure_of(std::size_t rank, util::Exit exit) const;
   Record success() const;
+  void add_traces(Record& result) const;
   Record time_out(std::size_t rank) const;
   std::string name_of(std::size_t rank) const;
   std::string log_of(std::size_t rank) const;

@@ -9,16 +9,22 @@ namespace {
 
 using Warnings = std::vector<std::string>;
 
-/// `run` sets these itself, but a pytest that is started by hand goes without.
-void check_test_variables(const backend::Profile& profile, Warnings& warnings) {
-  for (const auto& [name, value] : profile.torch->environment) {
+/// tracevet sets these itself, but a pytest that is started by hand goes without.
+void check_test_variables(const backend::Profile& profile, bool is_built, Warnings& warnings) {
+  for (const auto& [name, value] : profile.integration.test_variables) {
     const char* actual = std::getenv(name.c_str());
-    if (!name.starts_with("PYTORCH_TEST_") || (actual != nullptr && actual == value)) continue;
-    warnings.push_back(
-        fmt::format("this is a {} build, but {} is {}; tracevet sets it for what it runs, and "
-                    "PyTorch's tests need {}={} elsewhere too",
-                    profile.name, name, actual == nullptr ? "not set" : fmt::format("'{}'", actual),
-                    name, value));
+    const bool is_set = actual != nullptr && actual == value;
+    if (is_built && !is_set) {
+      warnings.push_back(
+          fmt::format("this is a {} build, but {} is {}; tracevet sets it for what it runs, and "
+                      "PyTorch's tests need {}={} elsewhere too",
+                      profile.name, name,
+                      actual == nullptr ? "not set" : fmt::format("'{}'", actual), name, value));
+    } else if (is_set && !is_built) {
+      warnings.push_back(fmt::format(
+          "{}={} is set, but this is no {} build; unset it, or PyTorch's tests will expect one",
+          name, value, profile.name));
+    }
   }
 }
 
@@ -52,7 +58,7 @@ model::DoctorReport examine(const backend::Registry& registry, const Demands& de
     const backend::Profile& profile = registry.named(backend.name);
     if (!demands.names_backends() && is_missed(backend, profile))
       warnings.push_back(fmt::format("{} cannot be tested: {}", backend.name, backend.reason));
-    if (backend.built) check_test_variables(profile, warnings);
+    check_test_variables(profile, backend.built, warnings);
     if (backend.available) check_tools(report.facts, backend, profile, warnings);
   }
   for (std::string& warning : warnings)

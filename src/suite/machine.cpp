@@ -83,8 +83,10 @@ Profiles Demands::to_probe() const {
 std::optional<std::string> Demands::obstacle(const model::Facts& facts) const {
   for (const model::BackendFacts& backend : facts.backends) {
     if (names_backends() && wants(backend.name) && !backend.available)
-      return fmt::format("the {} back end is not available: {}", backend.name,
-                         util::printable(backend.reason));
+      return fmt::format(
+          "the {} back end is {}: {}", backend.name,
+          registry_.named(backend.name).torch->simulated ? "unsupported here" : "not available",
+          util::printable(backend.reason));
   }
   if (std::ranges::none_of(facts.backends, &model::BackendFacts::available))
     return "no back end is available; see why with `tracevet doctor`";

@@ -14,8 +14,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::string_view results_name = "results.json";
-
 [[noreturn]] void refuse(const fs::path& path) {
   throw util::Error(
       "{} is in the way, and tracevet did not write it; name another folder with --out",
@@ -23,7 +21,7 @@ constexpr std::string_view results_name = "results.json";
 }
 
 util::File claim(const fs::path& path) {
-  const fs::path results = path / results_name;
+  const fs::path results = path / OutFolder::results_name;
   if (fs::exists(results) &&
       !util::glob_matches("{\n  \"schema\": *\"facts\"*", util::read_file(results)))
     refuse(results);
@@ -61,6 +59,14 @@ void OutFolder::clear(const fs::path& folder) {
 
 void OutFolder::save(const model::RunReport& report) const {
   util::write_file(path_ / results_name, model::to_json_text(report));
+}
+
+void OutFolder::save_profiles(const std::string& toml) const {
+  if (toml.empty()) {
+    fs::remove(path_ / profiles_name);
+  } else {
+    util::write_file(path_ / profiles_name, toml);
+  }
 }
 
 }  // namespace tracevet::suite

@@ -12,6 +12,10 @@ namespace tracevet::suite {
 /// what an earlier run wrote, and one run at a time may use it.
 class OutFolder {
  public:
+  static constexpr std::string_view default_path = "tracevet-out";
+  static constexpr std::string_view results_name = "results.json";
+  static constexpr std::string_view profiles_name = "tracevet-profiles.toml";
+
   explicit OutFolder(std::filesystem::path path);
 
   /// Throws Error if something that is not tracevet's is in the way.
@@ -20,6 +24,8 @@ class OutFolder {
   static void clear(const std::filesystem::path& folder);
 
   void save(const model::RunReport& report) const;
+  /// Keeps the user's own profiles, if any, without which nobody else could judge the traces.
+  void save_profiles(const std::string& toml) const;
 
  private:
   std::filesystem::path path_;

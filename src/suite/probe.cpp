@@ -90,8 +90,11 @@ void probe_alone(Workshop& workshop, const util::Supervisor& supervisor, const P
 
 Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
              std::span<const Profile* const> profiles, std::span<const Scenario> scenarios,
-             Simulators simulators) {
-  const Json reply = ask(workshop, supervisor, first_request(profiles, scenarios), {},
+             Simulators simulators, std::optional<std::chrono::seconds> time_to_load) {
+  Json request = first_request(profiles, scenarios);
+  request["time_to_load"] =
+      std::min(time_to_load.value_or(time_limit), ScenarioNeeds().time_limit).count();
+  const Json reply = ask(workshop, supervisor, request, {},
                          std::ranges::any_of(profiles, may_fork) ? Start::forked : Start::fresh);
   if (reply.contains("error")) {
     throw util::Error(
@@ -125,6 +128,10 @@ Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
     probed.facts.backends.push_back(facts);
   }
   return probed;
+}
+
+std::string probing(const std::string& python) {
+  return fmt::format("probing {}; the first time may take a minute", python);
 }
 
 }  // namespace tracevet::suite

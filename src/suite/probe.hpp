@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -27,9 +28,14 @@ struct Probed {
 enum class Simulators : std::uint8_t { always, as_last_resort };
 
 /// Asks the Python under test which of these back ends it can profile here, and what the
-/// scenarios need. Throws Error if it has no usable PyTorch.
+/// scenarios need. A user's scenario that takes over `time_to_load` to import has the usual needs.
+/// Throws Error if the Python has no usable PyTorch.
 Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
              std::span<const backend::Profile* const> profiles,
-             std::span<const Scenario> scenarios = {}, Simulators simulators = Simulators::always);
+             std::span<const Scenario> scenarios = {}, Simulators simulators = Simulators::always,
+             std::optional<std::chrono::seconds> time_to_load = {});
+
+/// What to tell the user meanwhile.
+std::string probing(const std::string& python);
 
 }  // namespace tracevet::suite

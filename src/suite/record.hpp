@@ -11,6 +11,8 @@ namespace tracevet::suite {
 struct RecordedTrace {
   std::string file;  ///< Within the scenario's folder.
   std::vector<std::string> expectations;
+  bool written =
+      true;  ///< Tells a file that the profiler never wrote from one that was lost since.
 };
 
 /// What running a scenario left behind. With its traces, it is all that judging needs.
@@ -26,7 +28,7 @@ struct Record {
   std::vector<RecordedTrace> traces;
 
   void save(const std::filesystem::path& folder) const;
-  /// Throws Error if the folder's record is damaged, or names a file outside the folder.
+  /// Throws Error if the folder's record is damaged, or a trace of it is no file in the folder.
   static Record load(const std::filesystem::path& folder);
 };
 

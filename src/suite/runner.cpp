@@ -4,6 +4,7 @@
 
 #include "suite/out_folder.hpp"
 #include "suite/plan.hpp"
+#include "suite/remarks.hpp"
 #include "suite/trial.hpp"
 #include "util/error.hpp"
 #include "util/shell.hpp"
@@ -67,7 +68,7 @@ class Schedule {
     result.repeat = util::shell_join(words);
     const auto added = report_.results.insert(report_.results.begin() + place, std::move(result));
     report_.complete = report_.results.size() == cases_.size();
-    if (report_.complete) warn_if_idle(report_);
+    if (report_.complete) add_remarks(report_, options_.idleness);
     out_.save(report_);
     options_.on_result(*added, report_.results.size(), cases_.size());
   }
@@ -87,12 +88,6 @@ class Schedule {
   std::map<std::size_t, Trial> running_;
 };
 
-std::vector<std::string> names_of(const std::vector<Scenario>& scenarios) {
-  std::vector<std::string> names(scenarios.size());
-  std::ranges::transform(scenarios, names.begin(), &Scenario::name);
-  return names;
-}
-
 }  // namespace
 
 model::RunReport run_suite(const backend::Registry& registry, const check::Checker& checker,
@@ -104,10 +99,11 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   const util::Supervisor supervisor;
   Workshop workshop(options.python, environment_of(options));
   if (options.fork) workshop.allow_forks(supervisor);
-  options.on_activity("probing " + options.python);
+  options.on_activity(probing(options.python));
   const Probed probed =
       probe(workshop, supervisor, demands.to_probe(), scenarios,
-            demands.names_backends() ? Simulators::always : Simulators::as_last_resort);
+            demands.names_backends() ? Simulators::always : Simulators::as_last_resort,
+            options.time_limit);
   if (const auto obstacle = demands.obstacle(probed.facts)) throw util::Error("{}", *obstacle);
 
   Plan plan = plan_run(registry, demands, scenarios, probed, options);
@@ -122,8 +118,10 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
                           .notices = std::move(plan.notices)};
   std::ranges::copy(options.known.audit(names_of(all), registry),
                     std::back_inserter(report.notices));
+  out.save_profiles(options.settings.profiles);
   out.save(report);
 
+  if (options.launch) options.on_activity("waiting for the other ranks");
   const auto peers =
       options.launch ? std::make_unique<Peers>(*options.launch, options.out, supervisor) : nullptr;
   // The failure that a fault causes is no surprise.

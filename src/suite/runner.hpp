@@ -10,6 +10,7 @@
 #include "backend/registry.hpp"
 #include "model/run_report.hpp"
 #include "suite/known/list.hpp"
+#include "suite/remarks.hpp"
 #include "suite/settings.hpp"
 
 namespace tracevet::check {
@@ -31,6 +32,7 @@ struct RunOptions {
   Settings settings;
   KnownFailures known;
   model::Shard shard;
+  Idleness idleness = Idleness::error;
   unsigned jobs = 1;
   bool fork = true;  ///< Where a back end's profile allows it.
   std::optional<Launch> launch;

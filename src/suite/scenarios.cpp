@@ -80,6 +80,12 @@ std::vector<Scenario> find_scenarios(const std::vector<std::string>& folders) {
   return all;
 }
 
+std::vector<std::string> names_of(const std::vector<Scenario>& scenarios) {
+  std::vector<std::string> names(scenarios.size());
+  std::ranges::transform(scenarios, names.begin(), &Scenario::name);
+  return names;
+}
+
 std::vector<model::Topic> list_scenarios(const std::vector<std::string>& folders) {
   std::vector<model::Topic> topics;
   for (const Scenario& scenario : find_scenarios(folders))

@@ -17,6 +17,8 @@ struct Scenario {
 /// the user's replaces an earlier namesake. Throws Error if a folder has none.
 std::vector<Scenario> find_scenarios(const std::vector<std::string>& folders);
 
+std::vector<std::string> names_of(const std::vector<Scenario>& scenarios);
+
 std::vector<model::Topic> list_scenarios(const std::vector<std::string>& folders = {});
 
 /// Those that match any of the globs, or all if there are none.

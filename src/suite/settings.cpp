@@ -42,6 +42,7 @@ Settings Settings::parse(const config::Table& root, const std::filesystem::path&
 
   Settings settings{.hardware = {.architecture = table.string("expect_arch").value_or(""),
                                  .warp_size = table.integer("expect_warp_size").value_or(0)}};
+  settings.profiles = root.table("backends").to_toml();
   for (const std::string& folder : table.strings("scenarios"))
     settings.scenario_folders.push_back(config_file.parent_path() / folder);
 

@@ -36,6 +36,7 @@ model::Shard parse_shard(std::string_view text);
 struct Settings {
   std::vector<std::string> scenario_folders;
   Hardware hardware;
+  std::string profiles;  ///< The user's `[backends]` table, as TOML, to keep with the results.
 
   /// Reads the `[run]` table, whose folders are relative to `config_file`. EXPECTED_ROCM_ARCH and
   /// EXPECTED_WARP_SIZE override it.

@@ -22,7 +22,6 @@ class Trial {
 
   Trial(const Means& means, Case what, Ruling ruling);
 
-  const Case& what() const { return case_; }
   util::Clock::time_point next_poll() const;
   /// The result, once it is settled. Waits for no worker.
   std::optional<model::Result> poll(std::vector<model::Notice>& notices);

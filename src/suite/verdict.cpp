@@ -30,6 +30,11 @@ std::optional<check::Checked> check_trace(const RecordedTrace& recorded,
   } catch (const util::Error& error) {
     fail(result, Status::broken, error.what());
   }
+  if (!recorded.written) {
+    fail(result, Status::fail,
+         fmt::format("exporting the trace left no file named {}", recorded.file));
+    return std::nullopt;
+  }
   const std::string path = std::filesystem::path(result.folder) / recorded.file;
   try {
     return checker.check(trace::open_file(path), path, expectations,
@@ -47,7 +52,8 @@ std::string logs_in(const std::filesystem::path& folder) {
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
     const std::string name = entry.path().filename();
-    if (util::glob_matches("worker*.log", name)) tails[name] = log_tail(entry.path());
+    if (util::glob_matches("worker*.log", name) && entry.is_regular_file() && !entry.is_symlink())
+      tails[name] = log_tail(entry.path());
   }
   std::vector<std::string> parts;
   for (const auto& [name, tail] : tails) {
@@ -87,15 +93,6 @@ model::Result judge_record(const Record& record, const std::filesystem::path& fo
 
 Warnings warnings_of(const check::Checker& checker) {
   return checker.settings().strict ? Warnings::fail : Warnings::pass;
-}
-
-void warn_if_idle(model::RunReport& report) {
-  const auto is_idle = [](Status status) {
-    return status == Status::unsupported || status == Status::skip;
-  };
-  if (std::ranges::all_of(report.results, is_idle, &model::Result::status))
-    report.notices.push_back(
-        {model::Severity::warning, "nothing was tested: every scenario is unsupported or skipped"});
 }
 
 }  // namespace tracevet::suite

@@ -18,7 +18,4 @@ model::Result judge_record(const Record& record, const std::filesystem::path& fo
 
 Warnings warnings_of(const check::Checker& checker);
 
-/// Adds a warning if no scenario of the run was put to the test.
-void warn_if_idle(model::RunReport& report);
-
 }  // namespace tracevet::suite

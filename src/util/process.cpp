@@ -48,6 +48,19 @@ void become(char* const* arguments, char* const* environment, int input, int log
   execvpe(arguments[0], arguments, environment);
 }
 
+/// A pipe that nothing is written to. When either end closes, as the kernel sees to however this
+/// process ends, the other end signals its owner; and that is the group, and the signal SIGKILL.
+std::array<int, 2> lifeline_for(pid_t group) {
+  std::array<int, 2> ends{-1, -1};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return ends;
+  for (const int end : ends) {
+    fcntl(end, F_SETOWN, -group);
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETFL, O_ASYNC);
+  }
+  return ends;
+}
+
 bool is_child(pid_t pid) {
   siginfo_t info{};
   return pid > 0 && waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
@@ -96,7 +109,10 @@ Process::Process(const Command& command) {
   close(pipe[1]);
   const bool started = pid_ > 0 && read(pipe[0], &cause, sizeof cause) == 0;
   close(pipe[0]);
-  if (started) return;
+  if (started) {
+    lifeline_ = lifeline_for(pid_);
+    return;
+  }
   if (pid_ > 0) kill_group();
   throw Error("cannot run {}: {}", quote(arguments.front()),
               std::generic_category().message(cause));
@@ -106,11 +122,15 @@ std::unique_ptr<Process> Process::adopt(pid_t pid) {
   if (!is_child(pid)) return nullptr;
   std::unique_ptr<Process> process(new Process);
   process->pid_ = pid;
+  process->lifeline_ = lifeline_for(pid);
   return process;
 }
 
 Process::~Process() {
   if (!exit_) kill_group();
+  for (const int end : lifeline_) {
+    if (end >= 0) close(end);
+  }
 }
 
 std::optional<Exit> Process::poll() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <exception>
@@ -31,8 +32,8 @@ struct Exit {
   std::string describe() const;
 };
 
-/// A child in a process group of its own. The whole group is killed when the child exits or this
-/// object is destroyed, and the child is killed if this process is.
+/// A child in a process group of its own. The whole group is killed when the child exits, when
+/// this object is destroyed, and when this process dies, even of SIGKILL.
 class Process {
  public:
   /// Throws Error if the program cannot be started.
@@ -53,6 +54,7 @@ class Process {
   Exit kill_group();
 
   pid_t pid_ = -1;
+  std::array<int, 2> lifeline_{-1, -1};
   std::optional<Exit> exit_;
 };
 

@@ -41,5 +41,5 @@ class Backend:
         except ModuleNotFoundError as error:
             raise UnsupportedError(
                 f"the {self.name} back end needs the module {error.name or self.module}, "
-                "which this Python does not find"
+                "which this Python does not find; install it, or add its folder to PYTHONPATH"
             ) from error

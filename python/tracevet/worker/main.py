@@ -34,7 +34,11 @@ def main() -> None:
     is_forked = request["action"] == "serve"
     if is_forked:
         request = _serve(request)
+    worker = os.getpid()
     reply = {"probe": _answer_probe, "run": _answer_run}[request["action"]](request)
+    if os.getpid() != worker:  # A scenario forked, and its child must not answer for it.
+        print(reply.get("traceback", ""), file=sys.stderr)
+        _exit_now(1)
     _write_atomically(Path(request["reply"]), json.dumps(reply))
 
     # A finished scenario shuts down in full, since profilers crash there too. One cut short may

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import multiprocessing
 import platform
 import traceback
 import warnings
@@ -28,7 +29,12 @@ def probe(request: Mapping[str, Any]) -> dict[str, Any]:
         "triton": _triton_version(),
         "builds": [_describe_build(Backend.from_table(each)) for each in request.get("builds", ())],
         "backends": [_describe_backend(Backend.from_table(each)) for each in request["backends"]],
-        "scenarios": [_describe_scenario(**each) for each in request.get("scenarios", ())],
+        "scenarios": [
+            _describe_apart(each, request["time_to_load"])
+            if each["file"]
+            else _describe_scenario(**each)
+            for each in request.get("scenarios", ())
+        ],
     }
 
 
@@ -38,6 +44,23 @@ def _triton_version() -> str:
         return str(importlib.import_module("triton").__version__)
     except Exception:
         return ""
+
+
+def _describe_apart(scenario: Mapping[str, str], time_limit: int) -> dict[str, Any]:
+    """Importing a user's file may crash or hang, which must cost no other scenario."""
+    answers, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sender.send(_describe_scenario(**scenario))
+    )
+    child.start()
+    sender.close()
+    needs: dict[str, Any] = {"name": scenario["name"]}
+    with answers, contextlib.suppress(EOFError):
+        if answers.poll(time_limit):
+            needs = answers.recv()
+    child.kill()
+    child.join()
+    return needs
 
 
 def _describe_scenario(name: str, file: str) -> dict[str, Any]:

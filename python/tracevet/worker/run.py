@@ -24,10 +24,12 @@ def run(request: Mapping[str, Any]) -> dict[str, Any]:
         outcome, reason = "unsupported", str(error)
     except ProfilerError as error:
         outcome, reason, stack = "failed", str(error), traceback.format_exc()
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         outcome, reason, stack = "broken", one_line(error), traceback.format_exc()
 
-    traces = [{"file": trace.file, "expect": trace.expectations} for trace in recorded]
+    traces = [
+        {"file": trace.file, "expect": list(map(str, trace.expectations))} for trace in recorded
+    ]
     return {
         "outcome": outcome,
         "reason": reason,
@@ -65,5 +67,14 @@ def _run_scenario(request: Mapping[str, Any], rig: Rig) -> None:
     if rig.world_size > 1:
         _take_own_device(rig)
     load_scenario(request["scenario"], request.get("file", "")).run(rig)
-    if not rig.recorder.traces:
+    _check_names([trace.file for trace in rig.recorder.traces])
+
+
+def _check_names(files: list[str]) -> None:
+    if not files:
         raise RuntimeError("the scenario recorded no trace")
+    for file in files:
+        if files.count(file) > 1:
+            raise RuntimeError(f"two traces are named {file}; give each its own name")
+        if file == "record.json" or "/" in file:
+            raise RuntimeError(f"a trace cannot be named {file}; give it another name")

@@ -10,9 +10,13 @@ namespace tracevet::suite {
 namespace {
 
 constexpr std::string_view shipped_file = "known-failures.toml";
-constexpr int days_of_a_draft = 90;
 
 using Names = std::vector<std::string_view>;
+
+struct Vocabulary {
+  Names backends;
+  Names faults;
+};
 
 config::Table shipped_table() {
   const auto file =
@@ -28,7 +32,7 @@ bool matches_any(const std::string& glob, const Names& names) {
 }
 
 std::vector<std::string> problems_of(const KnownEntry& entry, const Names& tests,
-                                     const Names& backends) {
+                                     const Vocabulary& vocabulary) {
   std::vector<std::string> problems;
   if (entry.has_expired())
     problems.push_back(
@@ -39,28 +43,13 @@ std::vector<std::string> problems_of(const KnownEntry& entry, const Names& tests
     if (std::ranges::count(fact_names, fact) == 0)
       problems.push_back(util::unknown_name("fact", fact, fact_names));
     for (const std::string& choice : choices) {
-      if (fact == "backend" && !matches_any(choice, backends))
-        problems.push_back(util::unknown_name("back end", choice, backends));
+      if (fact == "backend" && !matches_any(choice, vocabulary.backends))
+        problems.push_back(util::unknown_name("back end", choice, vocabulary.backends));
+      if (fact == "fault" && !choice.empty() && !matches_any(choice, vocabulary.faults))
+        problems.push_back(util::unknown_name("fault", choice, vocabulary.faults));
     }
   }
   return problems;
-}
-
-/// Counts, times and paths differ from run to run, so each becomes `*`. What is in backticks is an
-/// expectation as its scenario wrote it, and after it comes only what was there instead.
-std::string generalise(std::string_view symptom) {
-  if (symptom.starts_with("expectation: ") && symptom.find("`: ") != std::string_view::npos)
-    return fmt::format("{}`*", symptom.substr(0, symptom.find("`: ")));
-  std::string pattern;
-  while (!symptom.empty()) {
-    const std::string_view word = symptom.substr(0, symptom.find(' '));
-    symptom.remove_prefix(std::min(word.size() + 1, symptom.size()));
-    const bool varies =
-        !pattern.empty() && (word.find_first_of("0123456789/") != std::string_view::npos ||
-                             util::printable(word) != word);
-    pattern += fmt::format("{}{}", pattern.empty() ? "" : " ", varies ? "*" : word);
-  }
-  return pattern;
 }
 
 }  // namespace
@@ -89,12 +78,15 @@ Ruling KnownFailures::ruling(const std::string& test, const Circumstances& circu
 std::vector<model::Notice> KnownFailures::audit(std::span<const std::string> tests,
                                                 const backend::Registry& registry) const {
   const Names test_names(tests.begin(), tests.end());
-  Names backends;
-  for (const backend::Profile& profile : registry.profiles()) backends.emplace_back(profile.name);
+  Vocabulary vocabulary;
+  for (const backend::Profile& profile : registry.profiles()) {
+    vocabulary.backends.emplace_back(profile.name);
+    for (const auto& fault : profile.faults) vocabulary.faults.emplace_back(fault.first);
+  }
 
   std::vector<model::Notice> notices;
   for (const KnownEntry& entry : entries) {
-    for (const std::string& problem : problems_of(entry, test_names, backends)) {
+    for (const std::string& problem : problems_of(entry, test_names, vocabulary)) {
       // The user cannot mend a shipped entry.
       notices.push_back(
           {entry.excuse.shipped ? model::Severity::note : model::Severity::error,
@@ -103,33 +95,6 @@ std::vector<model::Notice> KnownFailures::audit(std::span<const std::string> tes
     }
   }
   return notices;
-}
-
-KnownEntry draft_entry(const model::Result& result, std::span<const std::string> symptoms,
-                       const Circumstances& circumstances) {
-  KnownEntry entry{.test = result.scenario,
-                   .when = {{"backend", {result.backend}}},
-                   .excuse = {.reason = util::printable(symptoms.front()),
-                              .expires = date_from_today(days_of_a_draft)}};
-  if (const std::string release = release_of(circumstances.at("torch")); !release.empty())
-    entry.when.push_back({"torch", {release}});
-  // Only an accelerator has a runtime, and the host's architecture seldom matters.
-  if (!circumstances.at("runtime").empty() && !circumstances.at("architecture").empty())
-    entry.when.push_back({"architecture", {circumstances.at("architecture")}});
-  if (!circumstances.at("fault").empty())
-    entry.when.push_back({"fault", {circumstances.at("fault")}});
-
-  if (result.status == model::Status::timeout) {
-    entry.action = Action::skip;
-    return entry;
-  }
-  if (result.status == model::Status::flaky) entry.action = Action::flaky;
-  for (const std::string& symptom : symptoms) {
-    std::string pattern = generalise(symptom);
-    if (std::ranges::count(entry.failure, pattern) == 0)
-      entry.failure.push_back(std::move(pattern));
-  }
-  return entry;
 }
 
 }  // namespace tracevet::suite

@@ -23,14 +23,10 @@ struct KnownFailures {
   Ruling ruling(const std::string& test, const Circumstances& circumstances,
                 Warnings warnings = Warnings::pass) const;
 
-  /// An error for each entry that has expired, or names a fact, a back end or a test that does not
-  /// exist. `tests` are all that there are, selected or not; if empty, they are not checked.
+  /// An error for each entry that has expired, or names a fact, back end, fault or test that does
+  /// not exist. `tests` are all that there are, selected or not; if empty, they are not checked.
   std::vector<model::Notice> audit(std::span<const std::string> tests,
                                    const backend::Registry& registry) const;
 };
-
-/// The entry that would excuse these symptoms of a result, for the next 90 days.
-KnownEntry draft_entry(const model::Result& result, std::span<const std::string> symptoms,
-                       const Circumstances& circumstances);
 
 }  // namespace tracevet::suite

@@ -76,6 +76,7 @@ Result Ruling::settle(std::span<const Result> tries, std::vector<model::Notice>&
     result.reason = symptom;
   } else if (surprise == tries.end()) {
     result.known = excuser_of(result)->excuse;
+    report_unused(result, notices);
     if (result.findings().empty()) result.detail = fmt::format("{}\n{}", symptom, result.detail);
     result.status = Status::known_fail;
     result.reason = result.known->reason;
@@ -101,6 +102,20 @@ Result Ruling::settle_pass(Result result, std::vector<model::Notice>& notices) c
     result.known = entry->excuse;
   }
   return result;
+}
+
+/// Of two bugs in one test, one may have been fixed.
+void Ruling::report_unused(const Result& result, std::vector<model::Notice>& notices) const {
+  const std::vector<std::string> symptoms = symptoms_of(result, warnings_);
+  for (const KnownEntry& entry : entries_) {
+    if (entry.action != Action::fail || entry.excuse.shipped ||
+        std::ranges::any_of(symptoms, [&](const auto& each) { return entry.excuses(each); }))
+      continue;
+    notices.push_back(
+        {Severity::error,
+         fmt::format("{} no longer fails in this way, so remove or narrow the known failure: {}",
+                     title_of(result), entry.excuse.reason)});
+  }
 }
 
 std::vector<std::string> Ruling::unexcused(const Result& result) const {

@@ -39,6 +39,7 @@ class Ruling {
   const KnownEntry* find(Action action) const;
   const KnownEntry* excuser_of(const model::Result& result) const;
   bool is_allowed_to_flake(const model::Result& result) const;
+  void report_unused(const model::Result& result, std::vector<model::Notice>& notices) const;
   model::Result settle_pass(model::Result result, std::vector<model::Notice>& notices) const;
 
   std::vector<KnownEntry> entries_;  ///< The user's come first.

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "suite/known/list.hpp"
+
+namespace tracevet::suite {
+
+/// The entry that would excuse these symptoms of a result, for the next 90 days.
+KnownEntry draft_entry(const model::Result& result, std::span<const std::string> symptoms,
+                       const Circumstances& circumstances);
+
+/// One for each failure of the run that `known` does not excuse yet.
+std::vector<KnownEntry> draft_entries(const model::RunReport& run, const KnownFailures& known,
+                                      Warnings warnings);
+
+}  // namespace tracevet::suite

@@ -1,0 +1,150 @@
+#include "suite/saved_run.hpp"
+
+#include <algorithm>
+
+#include "model/results_file.hpp"
+#include "suite/out_folder.hpp"
+#include "suite/remarks.hpp"
+#include "suite/verdict.hpp"
+#include "util/shell.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::suite {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// It becomes a folder, and a word of a command.
+bool is_plain(std::string_view name) {
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_';
+  };
+  return !name.empty() && !name.starts_with('-') && std::ranges::all_of(name, is_allowed);
+}
+
+}  // namespace
+
+std::string results_file_of(const std::string& path) {
+  std::error_code unknown;
+  if (path != "-" && !fs::exists(path, unknown)) {
+    throw util::Error(
+        "there is no run in {}; start one with `tracevet run`, or name its --out folder",
+        util::quote(path));
+  }
+  if (!fs::is_directory(path, unknown)) return path;
+  const std::vector<std::string> found = model::find_results(path);
+  if (found.size() == 1) return found.front();
+  if (found.empty()) {
+    throw util::Error("{} has no {}; name the --out folder of a run", util::quote(path),
+                      OutFolder::results_name);
+  }
+  throw util::Error("{} holds {}; name one, such as {}", util::quote(path),
+                    util::count_of(found.size(), "run"),
+                    util::quote(fs::path(found.front()).parent_path().native()));
+}
+
+model::RunReport read_single_run(const std::string& file) {
+  model::Results results = model::read_results(file);
+  if (auto* run = std::get_if<model::RunReport>(&results)) return std::move(*run);
+  throw util::Error("{} is not from a single run; name the --out folder of one", util::quote(file));
+}
+
+SavedRun::SavedRun(const std::string& folder)
+    : file_(results_file_of(folder)), folder_(fs::path(file_).parent_path()) {
+  if (file_ == folder) {
+    throw util::Error("{} is not a folder; name the --out folder of a run, unpacked",
+                      util::quote(folder));
+  }
+  saved_ = read_single_run(file_);
+  if (saved_.planned.empty() || saved_.comparison || !saved_.steps.empty()) {
+    throw util::Error("{} is not that of a plain `tracevet run`; name a folder within it that is",
+                      util::quote(file_));
+  }
+  for (const model::PlannedCase& what : saved_.planned) {
+    if (is_plain(what.backend) && is_plain(what.scenario)) continue;
+    throw util::Error("{} is damaged: {} on {} is no scenario's name; ask for the folder again",
+                      util::quote(file_), util::quote(what.scenario), util::quote(what.backend));
+  }
+}
+
+config::Table SavedRun::profiles(const config::Table& own,
+                                 std::vector<model::Notice>& notices) const {
+  const fs::path file = folder_ / OutFolder::profiles_name;
+  if (!fs::is_regular_file(fs::symlink_status(file))) return own;
+  const config::Table theirs = config::Table::load(file);
+  const auto is_only_theirs = [&](const model::PlannedCase& what) {
+    return theirs.has(what.backend) && !own.has(what.backend);
+  };
+  if (std::ranges::none_of(saved_.planned, is_only_theirs)) return own;
+  notices.push_back(
+      {model::Severity::note,
+       fmt::format(
+           "the traces were read with the sender's profiles, in {}, whose quirks loosen the rules",
+           file.native())});
+  return theirs;
+}
+
+std::vector<std::string> SavedRun::scenario_names() const {
+  std::vector<std::string> names(saved_.planned.size());
+  std::ranges::transform(saved_.planned, names.begin(), &model::PlannedCase::scenario);
+  return names;
+}
+
+model::RunReport SavedRun::judge(const check::Checker& checker, const KnownFailures& known) const {
+  model::RunReport report{.facts = saved_.facts,
+                          .folder = folder_,
+                          .complete = true,
+                          .fault = saved_.fault,
+                          .shard = saved_.shard,
+                          .planned = saved_.planned};
+  std::size_t unfinished = 0;
+  for (const model::PlannedCase& what : saved_.planned) {
+    if (what.shard != saved_.shard.index) continue;
+    // The folder of a case that the run did not reach may be an earlier run's.
+    if (has_result(what)) {
+      report.results.push_back(judge_case(what, checker, known, report.notices));
+    } else {
+      ++unfinished;
+    }
+  }
+  if (unfinished > 0) {
+    report.complete = false;
+    report.notices.push_back(
+        {model::Severity::error,
+         fmt::format("the run was cut short, and lacks {}", util::count_of(unfinished, "result"))});
+  }
+  add_remarks(report, Idleness::error);
+  return report;
+}
+
+model::Result SavedRun::judge_case(const model::PlannedCase& what, const check::Checker& checker,
+                                   const KnownFailures& known,
+                                   std::vector<model::Notice>& notices) const {
+  const fs::path folder = folder_ / what.backend / what.scenario;
+  std::vector<model::Result> tries;
+  while (tries.empty() || fs::exists(folder_of_try(folder, tries.size()))) {
+    const fs::path own = folder_of_try(folder, tries.size());
+    Record record = Record::load(own);
+    record.backend = what.backend;
+    record.scenario = what.scenario;
+    tries.push_back(judge_record(record, own, checker));
+  }
+  const Circumstances circumstances = circumstances_of(saved_.facts, what.backend, saved_.fault);
+  model::Result result =
+      known.ruling(what.scenario, circumstances, warnings_of(checker)).settle(tries, notices);
+
+  // Not the saved command, which could be any.
+  std::vector<std::string> words{"tracevet", "run", "--backend", what.backend, what.scenario};
+  if (!saved_.fault.empty()) words.push_back("--inject=" + saved_.fault);
+  result.repeat = util::shell_join(words);
+  return result;
+}
+
+bool SavedRun::has_result(const model::PlannedCase& what) const {
+  return std::ranges::any_of(saved_.results, [&](const model::Result& result) {
+    return result.backend == what.backend && result.scenario == what.scenario;
+  });
+}
+
+}  // namespace tracevet::suite
