@@ -7,12 +7,18 @@
 
 namespace tracevet::report::html {
 
+/// The class that colours it: "good", "bad", "known" or "idle".
+std::string_view tone_of(const model::Result& result);
 /// The status as a coloured label.
 std::string badge(const model::Result& result);
 constexpr std::string_view missing_badge = R"(<span class="badge bad">missing</span>)";
 
-/// What a cell opens to: findings, traces, log, and the command to repeat it.
-std::string panel(const model::Result& result, std::string_view id);
-std::string panel(const model::Gap& gap, std::string_view id);
+// What a cell opens to.
+
+/// The reason, and the command to repeat it.
+std::string short_panel(const model::Result& result, std::string_view id);
+/// Also its findings, its log, and what was checked.
+std::string long_panel(const model::Result& result, std::string_view id);
+std::string gap_panel(const model::Gap& gap, std::string_view id);
 
 }  // namespace tracevet::report::html

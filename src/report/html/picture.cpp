@@ -12,43 +12,67 @@ namespace tracevet::report::html {
 namespace {
 
 using model::Slice;
+using util::Nanoseconds;
 
-constexpr double left = 250;  // Labels are to the left of it.
-constexpr double right = 590;
-constexpr double lane_height = 38;
-constexpr double bar_height = 14;
+constexpr double left = 236;  // Labels are to the left of it.
+constexpr double right = 676;
+constexpr double lane_height = 44;
+constexpr double bar_height = 16;
 constexpr double thinnest_bar = 3;
-constexpr double stand_in_width = 44;
-constexpr std::size_t label_width = 32;
+constexpr double stand_in_width = 72;
+constexpr std::size_t label_width = 29;
+
+/// The time that the picture spans.
+struct Window {
+  Nanoseconds start = util::longest_time;
+  Nanoseconds end = -util::longest_time;
+
+  void include(const Slice& slice) {
+    const Nanoseconds slice_end = util::add_times(slice.start, slice.duration);
+    start = std::min({start, slice.start, slice_end});
+    end = std::max({end, slice.start, slice_end});
+  }
+};
+
+/// An operator may last a thousand times as long as its launch, so it is cut to what matters.
+Window window_of(const model::Timeline& timeline) {
+  Window whole;
+  Window core;
+  for (const Slice& slice : timeline.slices) {
+    if (slice.missing) continue;
+    whole.include(slice);
+    if (slice.at_fault || (slice.kind != "op" && slice.kind != "annotation")) core.include(slice);
+  }
+  if (whole.start > whole.end) return {0, 1};
+  if (core.start >= core.end) return {whole.start, std::max(whole.end, whole.start + 1)};
+  const Nanoseconds margin = (core.end - core.start) / 2;
+  return {std::max(whole.start, core.start - margin), std::min(whole.end, core.end + margin)};
+}
 
 class Picture {
  public:
-  explicit Picture(const model::Timeline& timeline) : timeline_(timeline) {
-    for (const Slice& slice : timeline.slices)
-      span_ = std::max({span_, slice.start, util::add_times(slice.start, slice.duration)});
-  }
+  explicit Picture(const model::Timeline& timeline) : timeline_(timeline), window_(window_of(timeline)) {}
 
   std::string figure() const {
-    std::string shapes;
+    std::string shapes = grid();
     for (std::size_t index = 0; index < timeline_.slices.size(); ++index) shapes += lane(index);
     for (const model::Arrow& each : timeline_.arrows) shapes += arrow(each);
-    const double bottom = lane_height * static_cast<double>(timeline_.slices.size());
-    return fmt::format(
-        R"(<figure><svg viewBox="0 0 600 {height}" role="img" aria-label="{words}">{shapes})"
-        R"(<path class="axis" d="M{left} {bottom}v5H{right}v-5"/>)"
-        R"(<text class="minor" x="{left}" y="{text}">0</text>)"
-        R"(<text class="minor" x="{right}" y="{text}" text-anchor="end">{span}</text>)"
-        "</svg><figcaption>{caption}</figcaption></figure>\n",
-        fmt::arg("height", bottom + 24), fmt::arg("words", markup_text(in_words())),
-        fmt::arg("shapes", shapes), fmt::arg("left", left), fmt::arg("right", right),
-        fmt::arg("bottom", bottom), fmt::arg("text", bottom + 19),
-        fmt::arg("span", util::format_duration(span_)), fmt::arg("caption", caption()));
+    return fmt::format(R"(<figure><svg viewBox="0 0 700 {}" role="img" aria-label="{}">{}</svg>)"
+                       "<figcaption>{}</figcaption></figure>\n",
+                       bottom() + 20, markup_text(in_words()), shapes, caption());
   }
 
  private:
-  double x_of(util::Nanoseconds time) const {
-    const double part = static_cast<double>(time) / static_cast<double>(span_);
-    return left + (std::clamp(part, 0.0, 1.0) * (right - left - thinnest_bar));
+  double bottom() const { return lane_height * static_cast<double>(timeline_.slices.size()); }
+
+  static double top_of(std::size_t index) {
+    return (lane_height * static_cast<double>(index)) + ((lane_height - bar_height) / 2);
+  }
+
+  double x_of(Nanoseconds time) const {
+    const double part = static_cast<double>(std::clamp(time, window_.start, window_.end) - window_.start) /
+                        static_cast<double>(window_.end - window_.start);
+    return left + (part * (right - left));
   }
 
   /// A missing event has no time, and is drawn by the one that it should be joined to.
@@ -62,42 +86,44 @@ class Picture {
     return std::clamp(x, left, right - stand_in_width);
   }
 
-  static double top_of(std::size_t index) {
-    return (lane_height * static_cast<double>(index)) + ((lane_height - bar_height) / 2);
+  /// Lines at round times from the left edge.
+  std::string grid() const {
+    const Nanoseconds span = window_.end - window_.start;
+    Nanoseconds step = 1;
+    while (span / step >= 10) step *= 10;
+    if (span / step >= 6) step *= 2;
+    if (span / step < 2 && step > 1) step /= 2;
+    std::string shapes;
+    for (Nanoseconds tick = 0; tick <= span / step; ++tick) {
+      shapes += fmt::format(R"(<path class="grid" d="M{0:.0f} 0V{1}"/><text class="tick" x="{0:.0f}" y="{2}">{3}</text>)",
+          x_of(window_.start + (tick * step)), bottom(), bottom() + 14,
+          tick == 0 ? "0" : util::format_duration(tick * step));
+    }
+    return shapes;
   }
 
-  static std::string name_of(const Slice& slice) {
-    return slice.missing ? "no " + slice.kind : slice.name;
-  }
+  static std::string label_of(const Slice& slice) { return slice.missing ? "no " + slice.kind : slice.name; }
 
   std::string lane(std::size_t index) const {
     const Slice& slice = timeline_.slices[index];
     const double start = start_of(index);
-    const double end =
-        slice.missing ? start + stand_in_width : x_of(util::add_times(slice.start, slice.duration));
-    const std::string about = slice.missing
-                                  ? "not in the trace"
-                                  : fmt::format("{}, {}, {}", slice.kind,
-                                                util::format_duration(slice.duration), slice.row);
+    const double end = slice.missing ? start + stand_in_width : x_of(util::add_times(slice.start, slice.duration));
+    const std::string about = slice.missing ? "not in the trace"
+        : fmt::format("{}, {}, {}", slice.kind, util::format_duration(slice.duration), slice.row);
+    const std::string_view state = slice.missing ? " missing" : slice.at_fault ? " at-fault" : "";
     return fmt::format(
-        R"(<g class="slice{}" data-kind="{}"><title>{}</title><path class="axis lane" d="M{} {}H{}"/>)"
-        R"(<text y="{}">{}</text><text class="minor" y="{}">{}</text>)"
-        R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" rx="2"/></g>)",
-        slice.missing    ? " missing"
-        : slice.at_fault ? " at-fault"
-                         : "",
-        markup_text(slice.kind), markup_text(name_of(slice)), left,
-        top_of(index) + (bar_height / 2), right, top_of(index) + 5,
-        markup_text(name_of(slice), label_width), top_of(index) + 19,
-        markup_text(about, label_width + 8), std::min(start, end), top_of(index),
-        std::max(std::abs(end - start), thinnest_bar), bar_height);
+        R"(<g class="slice{}" data-kind="{}"><title>{}</title><text y="{}">{}</text><text class="about" y="{}">{}</text>)"
+        R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" rx="3"/></g>)",
+        state, markup_text(slice.kind), markup_text(label_of(slice)), top_of(index) + 6,
+        markup_text(label_of(slice), label_width), top_of(index) + 21, markup_text(about, label_width + 10),
+        std::min(start, end), top_of(index), std::max(std::abs(end - start), thinnest_bar), bar_height);
   }
 
   std::string arrow(const model::Arrow& arrow) const {
     const bool is_down = arrow.to > arrow.from;
-    const double x1 = start_of(arrow.from) + 1;
+    const double x1 = start_of(arrow.from) + 2;
     const double y1 = top_of(arrow.from) + (is_down ? bar_height : 0);
-    const double x2 = start_of(arrow.to) + 1;
+    const double x2 = start_of(arrow.to) + 2;
     const double y2 = top_of(arrow.to) + (is_down ? 0 : bar_height);
     const double degrees = std::atan2(y2 - y1, x2 - x1) * 180 / std::numbers::pi;
     return fmt::format(
@@ -107,30 +133,24 @@ class Picture {
   }
 
   std::string caption() const {
-    std::string text = "The first example, with the event at fault in red.";
-    if (std::ranges::any_of(timeline_.slices, &Slice::missing)) {
-      text += " What is dashed is missing from the trace.";
-    } else if (std::ranges::any_of(timeline_.arrows, &model::Arrow::missing)) {
-      text += " A dashed arrow is a flow that is missing from the trace.";
-    }
-    return text;
+    const bool has_gap = std::ranges::any_of(timeline_.arrows, &model::Arrow::missing);
+    return fmt::format("The first example. Red is at fault{}.", has_gap ? "; what is dashed is missing from the trace" : "");
   }
 
   /// For those who cannot see it.
   std::string in_words() const {
     std::vector<std::string> parts;
     for (const Slice& slice : timeline_.slices) {
-      parts.push_back(slice.missing ? name_of(slice)
-                                    : fmt::format("{} {} at {} for {}", slice.kind,
-                                                  util::shorten(slice.name, label_width),
-                                                  util::format_duration(slice.start),
-                                                  util::format_duration(slice.duration)));
+      parts.push_back(slice.missing ? label_of(slice)
+          : fmt::format("{} {} at {} for {}", slice.kind, util::shorten(slice.name, label_width),
+                        util::format_duration(slice.start), util::format_duration(slice.duration)));
     }
+    if (std::ranges::any_of(timeline_.arrows, &model::Arrow::missing)) parts.emplace_back("an arrow is missing");
     return "Timeline: " + util::join(parts, "; ");
   }
 
   const model::Timeline& timeline_;
-  util::Nanoseconds span_ = 1;
+  Window window_;
 };
 
 }  // namespace

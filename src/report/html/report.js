@@ -6,27 +6,34 @@ const byId = (id) => document.getElementById(id);
 const rows = [...document.querySelectorAll("tbody tr")];
 const linksIn = (element) => [...element.querySelectorAll("a")];
 const shownRows = () => rows.filter((row) => !row.hidden);
+const panelOf = (link) => byId(link.hash.slice(1));
+const nameOf = (row) => [...row.querySelectorAll("th")].map((head) => head.textContent).join(" ");
 let current = null;
 
 // The matrix is one stop for Tab, however many cells it has.
-function makeTabStop(link) {
-  for (const other of document.querySelectorAll('td a[tabindex="0"]')) other.tabIndex = -1;
-  if (link) link.tabIndex = 0;
-}
-
 function open(link) {
-  current?.removeAttribute("aria-current");
-  document.querySelector("section.open")?.classList.remove("open");
+  if (current) {
+    current.removeAttribute("aria-current");
+    current.tabIndex = -1;
+    panelOf(current).classList.remove("open");
+  }
   current = link;
-  byId("hint").hidden = Boolean(link);
   if (!link) return;
   link.setAttribute("aria-current", "true");
-  byId(link.hash.slice(1)).classList.add("open");
-  makeTabStop(link);
+  link.tabIndex = panelOf(link).tabIndex = 0;
+  panelOf(link).classList.add("open");
 }
 
-function linkTo(hash) {
-  return linksIn(byId("matrix")).find((link) => link.hash === hash);
+// The first failure among the rows that are shown, or else their first cell.
+function openFirst() {
+  const links = shownRows().flatMap(linksIn);
+  open(links.find((link) => link.querySelector(".bad")) ?? links[0]);
+}
+
+function openNamed() {
+  const named = linksIn(byId("matrix")).find((link) => link.hash === location.hash);
+  if (named) open(named);
+  current?.scrollIntoView({ block: "nearest" });
 }
 
 function filter() {
@@ -34,18 +41,18 @@ function filter() {
   const words = byId("search").value.toLowerCase();
   for (const row of rows) {
     const isWanted = wanted === "all" || row.classList.contains(wanted);
-    row.hidden = !isWanted || !row.cells[0].textContent.toLowerCase().includes(words);
+    row.hidden = !isWanted || !nameOf(row).toLowerCase().includes(words);
   }
-  const shown = shownRows();
-  byId("shown").textContent = `${shown.length} of ${rows.length}`;
-  makeTabStop(current && !current.closest("tr").hidden ? current : shown.flatMap(linksIn)[0]);
+  const shown = shownRows().length;
+  byId("shown").textContent = shown === rows.length ? "" : `${shown} of ${rows.length} rows`;
+  if (!current || current.closest("tr").hidden) openFirst();
 }
 
 function neighbour(link, key) {
   const cell = link.closest("td");
   const across = linksIn(cell.parentElement);
   const down = () => shownRows().flatMap((row) => linksIn(row.cells[cell.cellIndex]));
-  const step = (line, by) => line[line.indexOf(link) + by];
+  const step = (line, by) => line[line.indexOf(link) + by] ?? link;
   switch (key) {
     case "ArrowLeft": return step(across, -1);
     case "ArrowRight": return step(across, 1);
@@ -59,13 +66,14 @@ function neighbour(link, key) {
 
 function onKey(event) {
   if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const inSearch = event.target === byId("search");
   const next = event.target.matches("td a") && neighbour(event.target, event.key);
   if (next) {
     open(next);
     next.focus();
-  } else if (event.key === "Escape" && event.target.closest("section")) {
-    current.focus();
-  } else if (event.key === "/" && event.target !== byId("search")) {
+  } else if (inSearch ? ["Enter", "ArrowDown"].includes(event.key) : event.key === "Escape") {
+    current?.focus();
+  } else if (event.key === "/" && !inSearch) {
     byId("search").focus();
   } else {
     return;
@@ -79,32 +87,32 @@ function onCellClick(event) {
   event.preventDefault();
   open(link);
   history.replaceState(null, "", link.hash);
-  byId(link.hash.slice(1)).focus();
+  panelOf(link).focus();
 }
 
 function addCopyButton(box) {
   const command = box.firstElementChild;
   const button = Object.assign(document.createElement("button"), { textContent: "Copy" });
-  button.addEventListener("click", async () => {
+  button.addEventListener("click", () => {
     // Where the clipboard is out of reach, the command is at least selected.
     getSelection().selectAllChildren(command);
-    await navigator.clipboard?.writeText(command.textContent).catch(() => {});
+    navigator.clipboard?.writeText(command.textContent).catch(() => {});
   });
   box.append(button);
 }
 
-if (byId("matrix")) {
-  document.body.classList.add("scripted");
-  for (const link of linksIn(byId("matrix"))) link.tabIndex = -1;
-  document.querySelectorAll(".repeat").forEach(addCopyButton);
-  byId("matrix").addEventListener("click", onCellClick);
-  addEventListener("hashchange", () => open(linkTo(location.hash)));
-  open(linkTo(location.hash) ?? document.querySelector("td a:has(.bad)") ??
-       (rows.length === 1 ? document.querySelector("td a") : null));
-}
 if (byId("filters")) {
   byId("filters").hidden = false;
   byId("filters").addEventListener("input", filter);
   addEventListener("keydown", onKey);
+}
+if (byId("matrix")) {
+  document.body.classList.add("scripted");
+  document.querySelector("footer").hidden = false;
+  for (const link of linksIn(byId("matrix"))) link.tabIndex = -1;
+  document.querySelectorAll(".repeat").forEach(addCopyButton);
+  byId("matrix").addEventListener("click", onCellClick);
+  addEventListener("hashchange", openNamed);
   filter();
+  openNamed();
 }

@@ -1,0 +1,170 @@
+#include "report/html/board.hpp"
+
+#include <cctype>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "report/html/panel.hpp"
+#include "report/markup.hpp"
+#include "report/matrix.hpp"
+#include "report/phrases.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::report::html {
+namespace {
+
+constexpr std::size_t name_width = 300;
+/// For rows and short panels. The rest is kept for the long panels of failures.
+constexpr std::size_t outline_budget = content_budget * 3 / 4;
+
+constexpr std::string_view layout = R"(<main class="board">
+<div id="matrix">
+{filters}<div class="scroller"><table>
+<thead><tr><th scope="col">{noun}</th>{heads}</tr></thead>
+<tbody>
+{rows}</tbody>
+</table></div>
+<p id="shown" role="status"></p>
+</div>
+<div id="panels">
+{panels}</div>
+</main>
+<footer hidden><kbd>←</kbd><kbd>↑</kbd><kbd>↓</kbd><kbd>→</kbd> move <kbd>Enter</kbd> open <kbd>Esc</kbd> back <kbd>/</kbd> filter</footer>
+)";
+
+std::string choice(std::string_view value, std::string_view label, std::size_t count) {
+  return fmt::format(R"(<label><input type="radio" name="show" value="{}"{}>{} <small>{}</small></label>)",
+                     value, value == "all" ? " checked" : "", label, util::with_commas(count));
+}
+
+class Board {
+ public:
+  explicit Board(const model::Summary& summary) : summary_(summary), matrix_(summary) {}
+
+  void fill(Page& page) {
+    std::multimap<int, std::size_t> by_urgency;
+    for (const Matrix::Row& row : matrix_.rows)
+      by_urgency.emplace(row.fails() ? 0 : row.differs() ? 1 : 2, by_urgency.size());
+    std::vector<std::string> rows(matrix_.rows.size());
+    for (const auto& [urgency, index] : by_urgency) rows[index] = add_row(matrix_.rows[index]);
+    page.leave_out(std::ranges::count(rows, ""), "row");
+    page.leave_out(lengthen_panels(), "long panel");
+
+    std::string heads;
+    for (const std::string_view backend : matrix_.backends) heads += head_of(backend);
+    std::string panels;
+    for (const Panel& each : panels_) panels += each.html;
+    page.content = fmt::format(layout, fmt::arg("filters", filters(choices())),
+                               fmt::arg("noun", noun_of(summary_)), fmt::arg("heads", heads),
+                               fmt::arg("rows", util::join(rows, "")), fmt::arg("panels", panels));
+  }
+
+ private:
+  struct Panel {
+    std::string id;
+    const model::Result* result;  ///< Null if it is missing.
+    std::string html;
+  };
+
+  std::string choices() const {
+    const auto& rows = matrix_.rows;
+    return fmt::format(R"(<fieldset aria-label="Rows to show">{}{}{}</fieldset>)",
+                       choice("all", "All", rows.size()),
+                       choice("fails", "Fails", std::ranges::count_if(rows, &Matrix::Row::fails)),
+                       choice("differs", "Differs", std::ranges::count_if(rows, &Matrix::Row::differs)));
+  }
+
+  /// The name, over a bar that shows how its results are shared out.
+  std::string head_of(std::string_view backend) const {
+    std::map<std::string_view, std::size_t> counts;
+    for (const Matrix::Row& row : matrix_.rows) {
+      const Matrix::Cell* cell = row.cell(backend);
+      if (cell != nullptr) ++counts[cell->fails() ? "bad" : tone_of(*cell->results.front())];
+    }
+    std::string bar;
+    for (const auto& [tone, count] : counts)
+      bar += fmt::format(R"(<i class="{}" style="flex:{}"></i>)", tone, count);
+    return fmt::format(R"(<th scope="col">{}<span class="bar">{}</span></th>)",
+                       markup_text(backend, name_width), bar);
+  }
+
+  /// Empty if there is no room.
+  std::string add_row(const Matrix::Row& row) {
+    const std::size_t first_panel = panels_.size();
+    std::string html = fmt::format(R"(<tr class="{}{}"><th scope="row">{}</th>)", row.fails() ? "fails " : "",
+                                   row.differs() ? "differs" : "", markup_text(row.scenario, name_width));
+    for (const std::string_view backend : matrix_.backends) {
+      const Matrix::Cell* cell = row.cell(backend);
+      html += fmt::format("<td>{}</td>", cell == nullptr ? "" : add_cell(*cell, backend, row.scenario));
+    }
+    html += "</tr>\n";
+
+    std::size_t bytes = html.size();
+    for (const Panel& added : std::span(panels_).subspan(first_panel)) bytes += added.html.size();
+    if (bytes_ + bytes > outline_budget) {
+      panels_.resize(first_panel);
+      return "";
+    }
+    bytes_ += bytes;
+    return html;
+  }
+
+  std::string add_cell(const Matrix::Cell& cell, std::string_view backend, std::string_view scenario) {
+    std::string html;
+    const auto link = [&](const Panel& to, std::string_view label) {
+      html += fmt::format(R"(<a href="#{}">{}</a>)", to.id, label);
+      panels_.push_back(to);
+    };
+    for (const model::Result* result : cell.results) {
+      const std::string id = new_id(backend, scenario);
+      const bool warns = !result->fails() && needs_telling(*result);
+      link({id, result, short_panel(*result, id)}, badge(*result) + (warns ? "<small>warning</small>" : ""));
+    }
+    if (cell.gap != nullptr) {
+      const std::string id = new_id(backend, scenario);
+      link({id, nullptr, gap_panel({std::string(backend), std::string(scenario), cell.gap->reason}, id)}, missing_badge);
+    }
+    return html;
+  }
+
+  /// "soft/gemm": a link to a cell is as good in the next run's page.
+  std::string new_id(std::string_view backend, std::string_view scenario) {
+    constexpr std::size_t longest = 60;
+    std::string id = fmt::format("{}/{}", backend, scenario).substr(0, longest);
+    const auto is_odd = [](unsigned char each) { return std::isalnum(each) == 0 && each != '/'; };
+    std::ranges::replace_if(id, is_odd, '-');
+    const std::size_t uses = ++ids_[id];
+    return uses == 1 ? id : fmt::format("{}.{}", id, uses);
+  }
+
+  /// Returns how many had to stay short.
+  std::size_t lengthen_panels() {
+    std::size_t still_short = 0;
+    for (Panel& each : panels_) {
+      if (each.result == nullptr) continue;
+      std::string html = long_panel(*each.result, each.id);
+      if (const std::size_t bytes = bytes_ - each.html.size() + html.size(); bytes <= content_budget) {
+        bytes_ = bytes;
+        each.html = std::move(html);
+      } else {
+        ++still_short;
+      }
+    }
+    return still_short;
+  }
+
+  const model::Summary& summary_;
+  Matrix matrix_;
+  std::vector<Panel> panels_;  ///< By the urgency of their rows.
+  std::map<std::string, std::size_t> ids_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+void add_board(const model::Summary& summary, Page& page) {
+  if (!summary.results.empty() || !summary.missing.empty()) Board(summary).fill(page);
+}
+
+}  // namespace tracevet::report::html
