@@ -13,7 +13,7 @@ constexpr std::size_t name_width = 120;
 bool is_drawn(Event event) {
   const Kind kind = event.kind();
   return is_host_slice(kind) || is_work(kind) || kind == Kind::device_wait ||
-         kind == Kind::launch_flow;
+         kind == Kind::launch_flow || kind == Kind::gradient_flow;
 }
 
 bool is_on_device(Event event) {
@@ -49,6 +49,10 @@ class Sketch {
   }
 
   std::optional<model::Timeline> finish() && {
+    if (timeline_.slices.size() < 2 && fault_.other && fault_.other.kind() == Kind::session) {
+      add(fault_.other);
+      add(fault_.event);
+    }
     if (timeline_.slices.size() < 2) return std::nullopt;
     Nanoseconds origin = util::longest_time;
     for (const model::Slice& slice : timeline_.slices) {
@@ -108,11 +112,15 @@ class Sketch {
 }  // namespace
 
 std::optional<model::Timeline> timeline_of(const Fault& fault) {
-  if (!is_drawn(fault.event)) return std::nullopt;
   Sketch sketch(fault);
   sketch.add_with_relatives(fault.other);
   sketch.add_with_relatives(fault.event);
   return std::move(sketch).finish();
+}
+
+Event session_of(const Trace& trace) {
+  const Events sessions = trace.of(Kind::session);
+  return sessions.empty() ? Event() : sessions.front();
 }
 
 }  // namespace tracevet::check

@@ -11,4 +11,8 @@ namespace tracevet::check {
 /// no relation in time, as for one event alone.
 std::optional<model::Timeline> timeline_of(const Fault& fault);
 
+/// The recording's own slice, if there is one. As a fault's `other`, it is drawn beside an event
+/// that has no relatives to be measured against.
+Event session_of(const Trace& trace);
+
 }  // namespace tracevet::check

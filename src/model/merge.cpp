@@ -44,10 +44,9 @@ class Merger {
       const Shard shard{planned.shard, part.shard.count};
       add_gap({planned.backend, planned.scenario, why_missing(planned.backend, shard)});
     }
-    const auto is_own = [&](const PlannedCase& each) { return each.shard == part.shard.index; };
-    if (std::ranges::all_of(part.planned, is_own)) find_unplanned_shards(part);
-
     if (!part.planned.empty()) return;
+
+    find_unplanned_shards(part);
     if (!part.complete) {
       add_gap({.reason = fmt::format("the run in {} did not finish", part.path)});
     } else if (part.summary.results.empty() && part.summary.missing.empty()) {

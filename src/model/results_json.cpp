@@ -178,7 +178,7 @@ Facts facts(const Json& json) {
 }
 
 Shard shard(const Json& json) {
-  constexpr unsigned most = 10'000;
+  constexpr unsigned most = 1'000'000;
   const Shard read{get(json, "index", 1U), get(json, "count", 1U)};
   if (read.index < 1 || read.index > read.count || read.count > most)
     throw util::Error("there can be no shard {}/{}", read.index, read.count);

@@ -15,7 +15,7 @@ namespace {
 // Together these fit a comment on GitHub, which takes 65,536 characters.
 constexpr std::size_t list_bytes = 5'000;
 constexpr std::size_t table_bytes = 12'000;
-constexpr std::size_t failure_bytes = 26'000;
+constexpr std::size_t failure_bytes = 25'000;
 constexpr std::size_t one_failure_bytes = 6'000;
 
 /// Takes pieces while they fit, and counts the rest.
@@ -78,6 +78,16 @@ std::string table(std::string_view noun, const Matrix& matrix,
   return room.text();
 }
 
+std::string steps(const model::Summary& summary) {
+  Room room(list_bytes);
+  for (const model::Source& source : summary.sources) {
+    for (const model::Step& step : source.steps)
+      room.add(fmt::format("1. {}\n", markdown_code(step.name + ": " + describe(step))));
+  }
+  const std::string list = room.text();
+  return list.empty() ? "" : folded("Steps", list);
+}
+
 std::string failures(const model::Summary& summary) {
   Room room(failure_bytes);
   for (const model::Result* result : worst_first(summary.results)) {
@@ -109,7 +119,7 @@ std::string Markdown::render(const model::Summary& summary) {
     rest = folded(util::count_of(others.size(), noun) + " with no failure", rest);
 
   return heading("tracevet", summary.fails(), tally(summary)) + sources.text() + notices.text() +
-         table(noun, matrix, failing) + rest + failures(summary);
+         table(noun, matrix, failing) + rest + steps(summary) + failures(summary);
 }
 
 std::string Markdown::render(const model::DiffReport& diff) {

@@ -107,6 +107,11 @@ std::string describe(const model::Source& source) {
   return parts.empty() ? "no facts were recorded" : util::join(parts, ", ");
 }
 
+std::string describe(const model::Step& step) {
+  const std::string time = step.duration > 0 ? " in " + util::format_duration(step.duration) : "";
+  return fmt::format("{}{}: {}", name_of(step.status), time, step.command);
+}
+
 std::string describe(const model::Excuse& excuse) {
   std::string text = excuse.reason;
   if (!excuse.expires.empty()) text += fmt::format(" (until {})", excuse.expires);

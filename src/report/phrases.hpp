@@ -36,6 +36,8 @@ std::string_view noun_of(const model::Summary& summary);
 std::string describe(const model::Candidate& kineto);
 /// "PyTorch 2.14.1, shard 1/2, cuda on NVIDIA H100"
 std::string describe(const model::Source& source);
+/// "done in 12 s: cmake --build build"
+std::string describe(const model::Step& step);
 /// The reason, until when, and the link.
 std::string describe(const model::Excuse& excuse);
 

@@ -220,7 +220,7 @@ def test_a_lone_event_is_drawn_beside_the_recording(show, tmp_path):
     trace = healthy()
     trace.op("late", ts=9_000_000)
     _, bars = picture_of(show, tmp_path, trace, "ts-in-window")
-    assert list(bars) == ["PyTorch Profiler (0)", "late"]
+    assert list(bars) == ["late", "PyTorch Profiler (0)"]
 
 
 def test_names_are_shown_and_not_run(show, tmp_path):

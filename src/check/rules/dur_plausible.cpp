@@ -1,5 +1,6 @@
 #include "check/recording.hpp"
 #include "check/rule.hpp"
+#include "check/timeline.hpp"
 
 namespace tracevet::check::rules {
 namespace {
@@ -39,16 +40,18 @@ void check(const Trace& trace, Audit& audit) {
   Faults negative;
   Faults overlong;
   Faults left_open;
+  const Event session = session_of(trace);
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
     if (event.phase() != 'X' || !event.is_valid(trace::Field::duration)) continue;
     audit.add_checked();
-    if (event.duration() < 0) negative.push_back({event});
+    if (event.duration() < 0) negative.push_back({event, session});
     if (event.duration() <= doubtful || event.start() == 0 || !is_activity(event.kind())) continue;
     const bool may_stay_open = event.kind() == Kind::annotation ||
                                event.kind() == Kind::device_annotation ||
                                event.arg(finished).is_false();
-    (may_stay_open || event.duration() <= impossible ? left_open : overlong).push_back({event});
+    (may_stay_open || event.duration() <= impossible ? left_open : overlong)
+        .push_back({event, session});
   }
 
   const auto with_duration = [](const Fault& fault) {

@@ -1,5 +1,6 @@
 #include "check/recording.hpp"
 #include "check/rule.hpp"
+#include "check/timeline.hpp"
 
 namespace tracevet::check::rules {
 namespace {
@@ -16,6 +17,7 @@ void check(const Trace& trace, Audit& audit) {
   const Recording recording = Recording::of(trace);
   Faults zero;
   Faults outside;
+  const Event session = session_of(trace);
   Nanoseconds furthest = 0;
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
@@ -23,9 +25,9 @@ void check(const Trace& trace, Audit& audit) {
     audit.add_checked();
     const Nanoseconds distance = recording.distance_to(event.start());
     if (event.start() == 0) {
-      zero.push_back({event});
+      zero.push_back({event, session});
     } else if (distance > 0 && distance >= audit.tolerance()) {
-      outside.push_back({event});
+      outside.push_back({event, session});
       furthest = std::max(furthest, distance);
     }
   }

@@ -34,8 +34,9 @@ constexpr std::string_view layout = R"(<main class="board">
 )";
 
 std::string choice(std::string_view value, std::string_view label, std::size_t count) {
-  return fmt::format(R"(<label><input type="radio" name="show" value="{}"{}>{} <small>{}</small></label>)",
-                     value, value == "all" ? " checked" : "", label, util::with_commas(count));
+  return fmt::format(
+      R"(<label><input type="radio" name="show" value="{}"{}>{} <small>{}</small></label>)", value,
+      value == "all" ? " checked" : "", label, util::with_commas(count));
 }
 
 class Board {
@@ -69,10 +70,11 @@ class Board {
 
   std::string choices() const {
     const auto& rows = matrix_.rows;
-    return fmt::format(R"(<fieldset aria-label="Rows to show">{}{}{}</fieldset>)",
-                       choice("all", "All", rows.size()),
-                       choice("fails", "Fails", std::ranges::count_if(rows, &Matrix::Row::fails)),
-                       choice("differs", "Differs", std::ranges::count_if(rows, &Matrix::Row::differs)));
+    return fmt::format(
+        R"(<fieldset aria-label="Rows to show">{}{}{}</fieldset>)",
+        choice("all", "All", rows.size()),
+        choice("fails", "Fails", std::ranges::count_if(rows, &Matrix::Row::fails)),
+        choice("differs", "Differs", std::ranges::count_if(rows, &Matrix::Row::differs)));
   }
 
   /// The name, over a bar that shows how its results are shared out.
@@ -92,11 +94,13 @@ class Board {
   /// Empty if there is no room.
   std::string add_row(const Matrix::Row& row) {
     const std::size_t first_panel = panels_.size();
-    std::string html = fmt::format(R"(<tr class="{}{}"><th scope="row">{}</th>)", row.fails() ? "fails " : "",
-                                   row.differs() ? "differs" : "", markup_text(row.scenario, name_width));
+    std::string html =
+        fmt::format(R"(<tr class="{}{}"><th scope="row">{}</th>)", row.fails() ? "fails " : "",
+                    row.differs() ? "differs" : "", markup_text(row.scenario, name_width));
     for (const std::string_view backend : matrix_.backends) {
       const Matrix::Cell* cell = row.cell(backend);
-      html += fmt::format("<td>{}</td>", cell == nullptr ? "" : add_cell(*cell, backend, row.scenario));
+      html +=
+          fmt::format("<td>{}</td>", cell == nullptr ? "" : add_cell(*cell, backend, row.scenario));
     }
     html += "</tr>\n";
 
@@ -110,7 +114,8 @@ class Board {
     return html;
   }
 
-  std::string add_cell(const Matrix::Cell& cell, std::string_view backend, std::string_view scenario) {
+  std::string add_cell(const Matrix::Cell& cell, std::string_view backend,
+                       std::string_view scenario) {
     std::string html;
     const auto link = [&](const Panel& to, std::string_view label) {
       html += fmt::format(R"(<a href="#{}">{}</a>)", to.id, label);
@@ -119,11 +124,14 @@ class Board {
     for (const model::Result* result : cell.results) {
       const std::string id = new_id(backend, scenario);
       const bool warns = !result->fails() && needs_telling(*result);
-      link({id, result, short_panel(*result, id)}, badge(*result) + (warns ? "<small>warning</small>" : ""));
+      link({id, result, short_panel(*result, id)},
+           badge(*result) + (warns ? "<small>warning</small>" : ""));
     }
     if (cell.gap != nullptr) {
       const std::string id = new_id(backend, scenario);
-      link({id, nullptr, gap_panel({std::string(backend), std::string(scenario), cell.gap->reason}, id)}, missing_badge);
+      link({id, nullptr,
+            gap_panel({std::string(backend), std::string(scenario), cell.gap->reason}, id)},
+           missing_badge);
     }
     return html;
   }
@@ -144,7 +152,8 @@ class Board {
     for (Panel& each : panels_) {
       if (each.result == nullptr) continue;
       std::string html = long_panel(*each.result, each.id);
-      if (const std::size_t bytes = bytes_ - each.html.size() + html.size(); bytes <= content_budget) {
+      if (const std::size_t bytes = bytes_ - each.html.size() + html.size();
+          bytes <= content_budget) {
         bytes_ = bytes;
         each.html = std::move(html);
       } else {

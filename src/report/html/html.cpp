@@ -20,15 +20,11 @@ constexpr std::string_view differences_layout = R"(<main class="differences">
 )";
 
 std::string difference_html(const model::Difference& each) {
-  return fmt::format("<tr><th scope=\"row\">{}</th><th scope=\"row\">{}<small>{}</small></th>"
-                     "<td>{}</td><td>{}</td></tr>\n",
-                     markup_text(group_of(each)), markup_text(each.subject), markup_text(each.detail),
-                     markup_text(model::text_of(each.a)), markup_text(model::text_of(each.b)));
-}
-
-html::Entry entry_of(const model::Step& step) {
-  const std::string time = step.duration > 0 ? " in " + util::format_duration(step.duration) : "";
-  return {step.name, fmt::format("{}{}: {}", name_of(step.status), time, step.command)};
+  return fmt::format(
+      "<tr><th scope=\"row\">{}</th><th scope=\"row\">{}<small>{}</small></th>"
+      "<td>{}</td><td>{}</td></tr>\n",
+      markup_text(group_of(each)), markup_text(each.subject), markup_text(each.detail),
+      markup_text(model::text_of(each.a)), markup_text(model::text_of(each.b)));
 }
 
 }  // namespace
@@ -40,7 +36,7 @@ std::string Html::render(const model::Summary& summary) {
                   .notices = notices_of(summary)};
   for (const model::Source& source : summary.sources) {
     page.sources.push_back({source.path, describe(source)});
-    std::ranges::transform(source.steps, std::back_inserter(page.steps), entry_of);
+    for (const model::Step& step : source.steps) page.steps.push_back({step.name, describe(step)});
   }
   add_board(summary, page);
   return frame(page);

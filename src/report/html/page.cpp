@@ -78,13 +78,14 @@ void Page::leave_out(std::size_t count, std::string_view noun) {
 }
 
 std::string frame(const Page& page) {
-  return fmt::format(
-      layout, fmt::arg("tally", markup_text(page.tally)),
-      fmt::arg("tone", page.fails ? "bad" : "good"), fmt::arg("verdict", markup_text(page.verdict)),
-      fmt::arg("sources", entries(page.sources, "run")), fmt::arg("steps", entries(page.steps, "step")),
-      fmt::arg("notices", list("notices", page.notices, notice_html)),
-      fmt::arg("content", page.content), fmt::arg("style", asset("report.css")),
-      fmt::arg("script", asset("report.js")));
+  return fmt::format(layout, fmt::arg("tally", markup_text(page.tally)),
+                     fmt::arg("tone", page.fails ? "bad" : "good"),
+                     fmt::arg("verdict", markup_text(page.verdict)),
+                     fmt::arg("sources", entries(page.sources, "run")),
+                     fmt::arg("steps", entries(page.steps, "step")),
+                     fmt::arg("notices", list("notices", page.notices, notice_html)),
+                     fmt::arg("content", page.content), fmt::arg("style", asset("report.css")),
+                     fmt::arg("script", asset("report.js")));
 }
 
 std::string filters(std::string_view controls) {

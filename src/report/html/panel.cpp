@@ -18,7 +18,8 @@ constexpr std::size_t most_log_bytes = 16'000;
 template <typename Item, typename Render>
 std::string first_of(const std::vector<Item>& items, std::size_t most, Render render) {
   std::string html;
-  for (const Item& item : std::span(items).first(std::min(items.size(), most))) html += render(item);
+  for (const Item& item : std::span(items).first(std::min(items.size(), most)))
+    html += render(item);
   if (items.size() <= most) return html;
   return html + fmt::format("<p class=\"minor\">and {} more, in the JSON results</p>\n",
                             util::with_commas(items.size() - most));
@@ -27,10 +28,12 @@ std::string first_of(const std::vector<Item>& items, std::size_t most, Render re
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string finding_html(const model::Finding& finding) {
-  const std::string examples = first_of(finding.examples, most_examples, [&](const model::Example& example) {
-    return fmt::format("<p class=\"example\"><span>{}</span> {}</p>\n",
-                       markup_text(locate(example, file_name(finding.path))), markup_text(example.text));
-  });
+  const std::string examples =
+      first_of(finding.examples, most_examples, [&](const model::Example& example) {
+        return fmt::format("<p class=\"example\"><span>{}</span> {}</p>\n",
+                           markup_text(locate(example, file_name(finding.path))),
+                           markup_text(example.text));
+      });
   return fmt::format(
       "<article class=\"{0}\">\n<h3><b>{0}[{1}]</b> {2}</h3>\n{3}{4}"
       "<p class=\"minor\">{5}See <code>tracevet explain {1}</code>.</p>\n</article>\n",
@@ -54,13 +57,16 @@ std::string folded(std::string_view summary, std::string_view content, bool is_o
 /// What was checked: a pass over nothing proves nothing.
 std::string trace_html(const model::TraceReport& trace, bool is_open) {
   if (trace.path.empty()) return "";
-  std::string html = first_of(trace.expectations, most_findings, [](const model::ExpectationOutcome& each) {
-    return fmt::format("<p class=\"example\"><span class=\"badge {}\">{}</span> {}</p>\n",
-                       each.met ? "good" : "bad", each.met ? "met" : "missed", markup_text(each.spec));
-  });
+  std::string html =
+      first_of(trace.expectations, most_findings, [](const model::ExpectationOutcome& each) {
+        return fmt::format("<p class=\"example\"><span class=\"badge {}\">{}</span> {}</p>\n",
+                           each.met ? "good" : "bad", each.met ? "met" : "missed",
+                           markup_text(each.spec));
+      });
   html += "<p class=\"minor\">Events that each rule checked</p><ul class=\"counts\">";
   for (const auto& [rule, checked] : trace.rules) {
-    if (checked > 0) html += fmt::format("<li>{} <b>{}</b>", markup_text(rule), util::with_commas(checked));
+    if (checked > 0)
+      html += fmt::format("<li>{} <b>{}</b>", markup_text(rule), util::with_commas(checked));
   }
   return folded(fmt::format("{} <small>{}</small>", markup_text(file_name(trace.path)),
                             markup_text(scope_of(trace))),
@@ -71,7 +77,8 @@ std::string trace_html(const model::TraceReport& trace, bool is_open) {
 std::string log_html(std::string_view title, std::string_view text, bool is_open) {
   if (text.empty()) return "";
   const std::size_t cut = text.size() - std::min(text.size(), most_log_bytes);
-  return folded(title, fmt::format("<pre>{}{}</pre>", cut > 0 ? "…" : "", markup_lines(text.substr(cut))),
+  return folded(title,
+                fmt::format("<pre>{}{}</pre>", cut > 0 ? "…" : "", markup_lines(text.substr(cut))),
                 is_open);
 }
 
@@ -100,11 +107,13 @@ std::string_view tone_of(const model::Result& result) {
 }
 
 std::string badge(const model::Result& result) {
-  return fmt::format(R"(<span class="badge {}">{}</span>)", tone_of(result), name_of(result.status));
+  return fmt::format(R"(<span class="badge {}">{}</span>)", tone_of(result),
+                     name_of(result.status));
 }
 
 std::string short_panel(const model::Result& result, std::string_view id) {
-  return section(id, title_of(result), badge(result), paragraph(result.reason) + repeat_html(result));
+  return section(id, title_of(result), badge(result),
+                 paragraph(result.reason) + repeat_html(result));
 }
 
 std::string long_panel(const model::Result& result, std::string_view id) {

@@ -51,7 +51,8 @@ Window window_of(const model::Timeline& timeline) {
 
 class Picture {
  public:
-  explicit Picture(const model::Timeline& timeline) : timeline_(timeline), window_(window_of(timeline)) {}
+  explicit Picture(const model::Timeline& timeline)
+      : timeline_(timeline), window_(window_of(timeline)) {}
 
   std::string figure() const {
     std::string shapes = grid();
@@ -70,8 +71,9 @@ class Picture {
   }
 
   double x_of(Nanoseconds time) const {
-    const double part = static_cast<double>(std::clamp(time, window_.start, window_.end) - window_.start) /
-                        static_cast<double>(window_.end - window_.start);
+    const double part =
+        static_cast<double>(std::clamp(time, window_.start, window_.end) - window_.start) /
+        static_cast<double>(window_.end - window_.start);
     return left + (part * (right - left));
   }
 
@@ -95,28 +97,35 @@ class Picture {
     if (span / step < 2 && step > 1) step /= 2;
     std::string shapes;
     for (Nanoseconds tick = 0; tick <= span / step; ++tick) {
-      shapes += fmt::format(R"(<path class="grid" d="M{0:.0f} 0V{1}"/><text class="tick" x="{0:.0f}" y="{2}">{3}</text>)",
+      shapes += fmt::format(
+          R"(<path class="grid" d="M{0:.0f} 0V{1}"/><text class="tick" x="{0:.0f}" y="{2}">{3}</text>)",
           x_of(window_.start + (tick * step)), bottom(), bottom() + 14,
           tick == 0 ? "0" : util::format_duration(tick * step));
     }
     return shapes;
   }
 
-  static std::string label_of(const Slice& slice) { return slice.missing ? "no " + slice.kind : slice.name; }
+  static std::string label_of(const Slice& slice) {
+    return slice.missing ? "no " + slice.kind : slice.name;
+  }
 
   std::string lane(std::size_t index) const {
     const Slice& slice = timeline_.slices[index];
     const double start = start_of(index);
-    const double end = slice.missing ? start + stand_in_width : x_of(util::add_times(slice.start, slice.duration));
-    const std::string about = slice.missing ? "not in the trace"
-        : fmt::format("{}, {}, {}", slice.kind, util::format_duration(slice.duration), slice.row);
+    const double end =
+        slice.missing ? start + stand_in_width : x_of(util::add_times(slice.start, slice.duration));
+    const std::string about = slice.missing
+                                  ? "not in the trace"
+                                  : fmt::format("{}, {}, {}", slice.kind,
+                                                util::format_duration(slice.duration), slice.row);
     const std::string_view state = slice.missing ? " missing" : slice.at_fault ? " at-fault" : "";
     return fmt::format(
         R"(<g class="slice{}" data-kind="{}"><title>{}</title><text y="{}">{}</text><text class="about" y="{}">{}</text>)"
         R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" rx="3"/></g>)",
         state, markup_text(slice.kind), markup_text(label_of(slice)), top_of(index) + 6,
-        markup_text(label_of(slice), label_width), top_of(index) + 21, markup_text(about, label_width + 10),
-        std::min(start, end), top_of(index), std::max(std::abs(end - start), thinnest_bar), bar_height);
+        markup_text(label_of(slice), label_width), top_of(index) + 21,
+        markup_text(about, label_width + 10), std::min(start, end), top_of(index),
+        std::max(std::abs(end - start), thinnest_bar), bar_height);
   }
 
   std::string arrow(const model::Arrow& arrow) const {
@@ -134,7 +143,8 @@ class Picture {
 
   std::string caption() const {
     const bool has_gap = std::ranges::any_of(timeline_.arrows, &model::Arrow::missing);
-    return fmt::format("The first example. Red is at fault{}.", has_gap ? "; what is dashed is missing from the trace" : "");
+    return fmt::format("The first example. Red is at fault{}.",
+                       has_gap ? "; what is dashed is missing from the trace" : "");
   }
 
   /// For those who cannot see it.
@@ -142,10 +152,13 @@ class Picture {
     std::vector<std::string> parts;
     for (const Slice& slice : timeline_.slices) {
       parts.push_back(slice.missing ? label_of(slice)
-          : fmt::format("{} {} at {} for {}", slice.kind, util::shorten(slice.name, label_width),
-                        util::format_duration(slice.start), util::format_duration(slice.duration)));
+                                    : fmt::format("{} {} at {} for {}", slice.kind,
+                                                  util::shorten(slice.name, label_width),
+                                                  util::format_duration(slice.start),
+                                                  util::format_duration(slice.duration)));
     }
-    if (std::ranges::any_of(timeline_.arrows, &model::Arrow::missing)) parts.emplace_back("an arrow is missing");
+    if (std::ranges::any_of(timeline_.arrows, &model::Arrow::missing))
+      parts.emplace_back("an arrow is missing");
     return "Timeline: " + util::join(parts, "; ");
   }
 
