@@ -5,8 +5,10 @@
 
 #include "diff/runs.hpp"
 #include "diff/survey.hpp"
+#include "model/results_file.hpp"
 #include "trace/args.hpp"
 #include "trace/failure.hpp"
+#include "util/file.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::diff {
@@ -30,11 +32,33 @@ Surveyed survey_and_check(const check::Checker& checker, const trace::Trace& tra
   return surveyed;
 }
 
+Run read_run(const std::string& path) {
+  Run run{.name = path, .report = model::read_run(path)};
+  // A copy under another name may lie beside the traces of a later run.
+  if (fs::is_directory(path) || fs::path(path).filename() == "results.json")
+    run.folder = run.report.folder;
+  return run;
+}
+
+/// Whether the file is worth reading as results, if only to say what is wrong with them.
+bool may_hold_results(const std::string& path) {
+  if (path == "-" || !fs::is_regular_file(path)) return false;
+  std::array<char, 64> head{};
+  const std::size_t size = util::File::open(path).read(head);
+  return util::trim({head.data(), size}).starts_with('{');
+}
+
 std::variant<Surveyed, Run> load(const check::Checker& checker, const std::string& path,
                                  unsigned threads) {
+  if (std::error_code unknown; path != "-" && fs::is_directory(path, unknown))
+    return read_run(path);
   try {
     const auto trace = checker.read(trace::open_file(path), {}, trace::with_every_arg(threads));
     return survey_and_check(checker, *trace, path, threads);
+  } catch (const trace::NotATrace& error) {
+    if (may_hold_results(path)) return read_run(path);
+    throw util::Error("{} is not a trace: {}; name a trace, or the folder or results.json of a run",
+                      path == "-" ? "standard input" : util::quote(path), error.what());
   } catch (...) {
     throw util::Error("{}", trace::explain_failure(path));
   }

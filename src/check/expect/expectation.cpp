@@ -1,96 +1,9 @@
 #include "check/expect/expectation.hpp"
 
-#include <algorithm>
-
-#include "backend/vocabulary.hpp"
-#include "util/duration.hpp"
+#include "check/expect/parser.hpp"
 #include "util/glob.hpp"
-#include "util/shell.hpp"
-#include "util/suggest.hpp"
-#include "util/text.hpp"
 
 namespace tracevet::check {
-namespace {
-
-using util::Error;
-using util::quote;
-
-bool is_bound(Property property) {
-  return property >= Property::count && property <= Property::rows;
-}
-bool is_of_trace(Property property) { return property >= Property::rank; }
-
-std::optional<long double> parse_number(std::string_view text) {
-  if (const auto integer = util::parse_integer(text)) return *integer;
-  return util::parse_real(text);
-}
-
-void parse_value(Term& term) {
-  const bool is_time = term.property >= Property::duration && term.property <= Property::overlap;
-  const bool is_text_relation = term.relation == Relation::is || term.relation == Relation::differs;
-  if (is_time) {
-    term.number = util::parse_duration(term.value);
-    if (!term.number) throw Error("{} needs a time, such as 250us or 1.5ms", quote(term.text));
-  } else {
-    term.number = parse_number(term.value);
-  }
-
-  if (term.relation == Relation::matches) {
-    if (is_bound(term.property)) throw Error("{} needs =, !=, <, <=, > or >=", quote(term.text));
-    term.expression = util::Regex(term.value);
-  } else if (!term.number && (is_bound(term.property) || !is_text_relation)) {
-    throw Error("{} needs a number", quote(term.text));
-  } else if (term.property == Property::kernel_class) {
-    util::parse_enum<backend::KernelClass>(backend::class_names, "kernel class", term.value);
-  } else if (term.property == Property::flow && term.value != "yes" && term.value != "no") {
-    throw Error("{} needs yes or no", quote(term.text));
-  }
-}
-
-Term parse_term(const std::string& word) {
-  const std::size_t split = word.find_first_of("!<>=~");
-  const std::string_view rest = std::string_view(word).substr(std::min(split, word.size()));
-  const auto* const relation =
-      std::ranges::find_if(relation_names, [&](auto name) { return rest.starts_with(name); });
-  if (relation == relation_names.end())
-    throw Error("{} is not like KEY=VALUE; quote a value that has spaces", quote(word));
-
-  constexpr std::string_view arg_prefix = "arg.";
-  Term term{.text = word,
-            .relation = static_cast<Relation>(relation - relation_names.begin()),
-            .value = std::string(rest.substr(relation->size()))};
-  if (word.starts_with(arg_prefix)) {
-    term.property = Property::arg;
-    term.arg_key = word.substr(arg_prefix.size(), split - arg_prefix.size());
-  } else {
-    term.property = util::parse_enum<Property>(property_names, "key", word.substr(0, split));
-  }
-  parse_value(term);
-  return term;
-}
-
-Clause parse_clause(std::span<const std::string> words) {
-  if (words.empty())
-    throw Error("a clause is empty; it starts with a kind of event, such as 'kernel'");
-  Clause clause{.subject =
-                    util::parse_enum<Subject>(subject_names, "kind of event", words.front())};
-  for (const std::string& word : words.subspan(1)) {
-    Term term = parse_term(word);
-    if (is_of_trace(term.property) != (clause.subject == Subject::trace)) {
-      throw Error("{} does not apply to '{}'", quote(word), words.front());
-    }
-    (is_bound(term.property) ? clause.bounds : clause.filters).push_back(std::move(term));
-  }
-  if (clause.subject == Subject::trace && clause.filters.empty())
-    throw Error("'trace' needs rank, world-size or backend");
-  // Bounds on durations hold for nothing too, and so does `each`.
-  if (std::ranges::count(clause.bounds, Property::count, &Term::property) == 0) {
-    clause.bounds.insert(clause.bounds.begin(), parse_term("count>=1"));
-  }
-  return clause;
-}
-
-}  // namespace
 
 bool Term::holds_for_text(std::string_view actual) const {
   if (expression) return expression->is_found_in(actual);
@@ -119,23 +32,8 @@ std::string Clause::selection() const {
 }
 
 Expectation Expectation::parse(std::string spec) {
-  Expectation expectation{.spec = std::move(spec)};
-  try {
-    const std::vector<std::string> words = util::split_words(expectation.spec);
-    for (auto first = words.begin();; ++first) {
-      const auto last = std::find(first, words.end(), "each");
-      expectation.clauses.push_back(parse_clause({first, last}));
-      if ((first = last) == words.end()) break;
-    }
-    if (expectation.clauses.size() > 1 &&
-        std::ranges::count(expectation.clauses, Subject::trace, &Clause::subject) > 0) {
-      throw Error("'trace' cannot be joined with 'each'");
-    }
-  } catch (const Error& error) {
-    throw Error("in the expectation {}: {} (see `tracevet explain expectation`)",
-                quote(expectation.spec), error.what());
-  }
-  return expectation;
+  std::vector<Clause> clauses = parse_clauses(spec);
+  return {.spec = std::move(spec), .clauses = std::move(clauses)};
 }
 
 std::vector<std::string> Expectation::args() const {
@@ -188,7 +86,8 @@ encloses on its thread, and the device work that those launched.
 | `rows` | how many threads or streams they are on |
 
 `=` and `!=` compare numbers, or match a glob with `*` and `?`. `~` searches for a regular expression.
-`<`, `<=`, `>` and `>=` compare numbers. Quote any part that has spaces: `arg.'Input Dims'=[[2,3]]`.)";
+`<`, `<=`, `>` and `>=` compare numbers. An event that lacks a class, a stream or an arg passes no
+filter on it, not even `!=`. Quote any part that has spaces: `arg.'Input Dims'=[[2,3]]`.)";
 }
 
 }  // namespace tracevet::check

@@ -3,17 +3,19 @@
 #include <limits>
 #include <set>
 
-#include "check/expect/selector.hpp"
+#include "check/expect/census.hpp"
 #include "util/sort.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::check {
 namespace {
 
+constexpr std::size_t most_examples = 8;  ///< The checker allows an expectation at least so many.
+
 struct Miss {
   std::string problem;
-  Faults culprits;                      ///< Events that break a bound by themselves,
-  std::vector<model::Example> instead;  ///< or else what there was to select from.
+  Faults culprits;                  ///< Events that break a bound by themselves,
+  std::vector<Lookalikes> instead;  ///< or else what there was to select from.
 };
 
 Nanoseconds overlap_of(std::vector<Event> events) {
@@ -38,14 +40,17 @@ class Judge {
     const std::span clauses(expectation_.clauses);
     std::vector<Event> selected;
     if (const auto miss = apply(clauses.front(), Event(), selected)) {
-      if (miss->culprits.empty()) return audit_.report(1, verdict(miss->problem), miss->instead);
+      if (miss->culprits.empty())
+        return audit_.report(1, verdict(miss->problem), lines_of(miss->instead, most_examples));
       return audit_.report(miss->culprits, verdict(miss->problem),
                            [](const Fault& fault) { return with_duration(fault.event); });
     }
     Faults faults;
+    is_explaining_ = false;
     for (const Event event : selected) {
       if (miss_under(event, clauses.subspan(1))) faults.push_back({event});
     }
+    is_explaining_ = true;
     audit_.report(
         faults,
         verdict(fmt::format("not met under {}", share(faults.size(), selected.size(), "event"))),
@@ -71,11 +76,8 @@ class Judge {
                          with_duration(miss.culprits.front().event));
     constexpr std::size_t most_shown = 4;
     std::vector<std::string> parts;
-    for (const model::Example& example :
-         std::span(miss.instead).first(std::min(miss.instead.size(), most_shown)))
+    for (const model::Example& example : lines_of(miss.instead, most_shown))
       parts.push_back(example.text);
-    if (miss.instead.size() > most_shown)
-      parts.push_back(fmt::format("{} more", miss.instead.size() - most_shown));
     return parts.empty() ? miss.problem
                          : fmt::format("{}; there were {}", miss.problem, util::join(parts, "; "));
   }
@@ -91,23 +93,18 @@ class Judge {
   }
 
   std::optional<Miss> apply(const Clause& clause, Event scope, std::vector<Event>& selected) {
-    const std::vector<Event> candidates = selector_.candidates(clause.subject, scope);
-    std::ranges::copy_if(candidates, std::back_inserter(selected),
-                         [&](Event event) { return !failed_filter(clause, event); });
+    std::ranges::copy_if(
+        selector_.candidates(clause.subject, scope), std::back_inserter(selected),
+        [&](Event event) { return selector_.failed_filter(clause, event) == nullptr; });
     for (const Term& bound : clause.bounds) {
       auto miss = breach(bound, selected);
       if (!miss) continue;
       miss->problem = fmt::format("`{}` {}, not {}", clause.selection(), miss->problem, bound.text);
-      if (miss->culprits.empty()) miss->instead = census(clause, candidates);
+      if (miss->culprits.empty() && is_explaining_)
+        miss->instead = census(selector_, clause, scope);
       return miss;
     }
     return std::nullopt;
-  }
-
-  const Term* failed_filter(const Clause& clause, Event event) {
-    const auto failed = std::ranges::find_if(
-        clause.filters, [&](const Term& filter) { return !selector_.passes(filter, event); });
-    return failed == clause.filters.end() ? nullptr : &*failed;
   }
 
   static std::optional<Miss> breach(const Term& bound, const std::vector<Event>& selected) {
@@ -141,42 +138,10 @@ class Judge {
         culprits};
   }
 
-  /// The candidates by name: first those that came closest, then the most frequent.
-  std::vector<model::Example> census(const Clause& clause, const std::vector<Event>& candidates) {
-    struct Group {
-      std::ptrdiff_t filters_passed = 0;
-      std::ptrdiff_t count = 0;
-      Event first;
-    };
-    std::map<std::string, Group> groups;
-    for (const Event event : candidates) {
-      constexpr std::size_t name_width = 72;
-      const Term* failed = failed_filter(clause, event);
-      std::string text = util::shorten(event.name(), name_width);
-      if (event.kind() == Kind::kernel)
-        text += fmt::format(" ({})", name_of(selector_.classes().of(event)));
-      if (failed != nullptr && failed != clause.filters.data())
-        text += fmt::format(", but not {}", failed->text);
-      Group& group = groups[text];
-      group.filters_passed =
-          failed == nullptr ? std::ssize(clause.filters) : failed - clause.filters.data();
-      if (group.count++ == 0 || event.start() < group.first.start()) group.first = event;
-    }
-    std::vector<std::pair<std::string, Group>> ranked(groups.begin(), groups.end());
-    util::sort_by(ranked, [](const auto& entry) {
-      return std::pair(-entry.second.filters_passed, -entry.second.count);
-    });
-    std::vector<model::Example> examples;
-    examples.reserve(ranked.size());
-    for (const auto& [text, group] : ranked)
-      examples.push_back(
-          {fmt::format("{} × {}", util::with_commas(group.count), text), group.first.place()});
-    return examples;
-  }
-
   const Expectation& expectation_;
   Audit& audit_;
   Selector selector_;
+  bool is_explaining_ = true;  ///< A census is costly, and few of them are shown.
 };
 
 std::string property_of(const Trace& trace, Property property) {

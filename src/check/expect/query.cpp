@@ -11,11 +11,11 @@ namespace tracevet::check {
 namespace {
 
 bool is_selected(const Clause& clause, Event event, Selector& selector) {
-  const auto passes = [&](const Term& filter) { return selector.passes(filter, event); };
   const auto lasts = [&](const Term& bound) {
     return bound.property != Property::duration || bound.holds_for_number(event.duration());
   };
-  return std::ranges::all_of(clause.filters, passes) && std::ranges::all_of(clause.bounds, lasts);
+  return selector.failed_filter(clause, event) == nullptr &&
+         std::ranges::all_of(clause.bounds, lasts);
 }
 
 std::vector<model::EventArg> listed_args(const Trace& trace, Event event) {

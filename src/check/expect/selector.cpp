@@ -48,6 +48,15 @@ bool is_around(Event outer, Event event) {
   return false;
 }
 
+/// These two args have columns of their own.
+std::optional<std::string> id_named(std::string_view key, Event event) {
+  if (key == "correlation" && event.has(trace::Field::correlation))
+    return std::to_string(event.correlation());
+  if (key == "External id" && event.has(trace::Field::external_id))
+    return std::to_string(event.external_id());
+  return std::nullopt;
+}
+
 std::string without_spaces(std::string text) {
   std::erase_if(text, trace::is_space);
   return text;
@@ -103,26 +112,40 @@ Events Selector::loose_events(std::uint32_t row) {
 }
 
 bool Selector::passes(const Term& filter, Event event) {
-  const auto name_holds = [&](Event other) {
-    return other ? filter.holds_for_text(other.name()) : filter.relation == Relation::differs;
-  };
+  if (filter.property == Property::name) return filter.holds_for_text(event.name());
+  if (filter.property == Property::under)
+    return is_under(filter, event) != (filter.relation == Relation::differs);
+  if (filter.property == Property::arg) return has_arg(filter, event);
+  if (const auto value = value_of(filter, event)) return filter.holds_for_text(*value);
+  // So `op!=*` selects what no operator led to.
+  return filter.relation == Relation::differs &&
+         (filter.property == Property::op || filter.property == Property::launch);
+}
+
+const Term* Selector::failed_filter(const Clause& clause, Event event) {
+  const auto failed = std::ranges::find_if(
+      clause.filters, [&](const Term& filter) { return !passes(filter, event); });
+  return failed == clause.filters.end() ? nullptr : &*failed;
+}
+
+std::optional<std::string> Selector::value_of(const Term& filter, Event event) {
+  using Value = std::optional<std::string>;
+  const auto name_if_any = [](Event other) { return other ? Value(other.name()) : std::nullopt; };
   switch (filter.property) {
-    case Property::name: return name_holds(event);
-    case Property::category: return filter.holds_for_text(event.label().category);
+    case Property::name: return name_if_any(event);
+    case Property::category: return std::string(event.label().category);
     case Property::kernel_class:
-      return is_work(event.kind()) && filter.holds_for_text(name_of(classes_.of(event)));
-    case Property::op: return name_holds(event.op());
-    case Property::launch: return name_holds(launch_of(event));
-    case Property::under: return is_under(filter, event) != (filter.relation == Relation::differs);
-    case Property::flow: return filter.holds_for_text(has_flow(event) ? "yes" : "no");
-    case Property::pid: return filter.holds_for_text(event.row().pid);
-    case Property::tid: return filter.holds_for_text(event.row().tid);
-    case Property::stream: {
-      if (const trace::ArgValue stream = event.arg(trace_.key("stream")))
-        return filter.holds_for_text(stream.text());
-      return is_work(event.kind()) && filter.holds_for_text(event.row().tid);
-    }
-    default: return has_arg(filter, event);
+      return is_work(event.kind()) ? Value(name_of(classes_.of(event))) : std::nullopt;
+    case Property::op: return name_if_any(event.op());
+    case Property::launch: return name_if_any(launch_of(event));
+    case Property::flow: return has_flow(event) ? "yes" : "no";
+    case Property::pid: return std::string(event.row().pid);
+    case Property::tid: return std::string(event.row().tid);
+    case Property::stream:
+      if (const trace::ArgValue stream = event.arg(trace_.key("stream"))) return stream.text();
+      return is_work(event.kind()) ? Value(event.row().tid) : std::nullopt;
+    case Property::arg: return first_arg(filter, event);
+    default: return std::nullopt;
   }
 }
 
@@ -145,19 +168,23 @@ bool Selector::is_under(const Term& filter, Event event) {
   return marked[event.id()];
 }
 
-bool Selector::has_arg(const Term& filter, Event event) {
-  // These two have columns of their own.
-  using trace::Field;
-  if (filter.arg_key == "correlation")
-    return event.has(Field::correlation) &&
-           filter.holds_for_text(std::to_string(event.correlation()));
-  if (filter.arg_key == "External id")
-    return event.has(Field::external_id) &&
-           filter.holds_for_text(std::to_string(event.external_id()));
-
+const std::vector<trace::ArgKey>& Selector::keys_of(const Term& filter) {
   const auto [entry, is_new] = arg_keys_.try_emplace(&filter);
   if (is_new) entry->second = trace_.keys_matching(filter.arg_key);
-  return std::ranges::any_of(entry->second, [&](trace::ArgKey key) {
+  return entry->second;
+}
+
+std::optional<std::string> Selector::first_arg(const Term& filter, Event event) {
+  if (auto id = id_named(filter.arg_key, event)) return id;
+  for (const trace::ArgKey key : keys_of(filter)) {
+    if (const trace::ArgValue value = event.arg(key)) return value.text();
+  }
+  return std::nullopt;
+}
+
+bool Selector::has_arg(const Term& filter, Event event) {
+  if (const auto id = id_named(filter.arg_key, event)) return filter.holds_for_text(*id);
+  return std::ranges::any_of(keys_of(filter), [&](trace::ArgKey key) {
     const trace::ArgValue value = event.arg(key);
     if (!value.is(trace::JsonType::array)) return value && filter.holds_for_text(value.text());
     Term compact = filter;

@@ -17,6 +17,10 @@ class Selector {
   /// The events of a kind under `scope`, or in the whole trace if that is no event.
   std::vector<Event> candidates(Subject subject, Event scope);
   bool passes(const Term& filter, Event event);
+  /// What the filter looks at, if the event has it. `under` has no one value.
+  std::optional<std::string> value_of(const Term& filter, Event event);
+  /// The first of the clause's filters that the event fails, or null.
+  const Term* failed_filter(const Clause& clause, Event event);
 
   trace::KernelClasses& classes() { return classes_; }
 
@@ -24,6 +28,8 @@ class Selector {
   void add_descendants(Event scope, std::vector<Event>& found);
   bool is_under(const Term& filter, Event event);
   bool has_arg(const Term& filter, Event event);
+  std::optional<std::string> first_arg(const Term& filter, Event event);
+  const std::vector<trace::ArgKey>& keys_of(const Term& filter);
   /// Python frames, memory events and counters by start. They have no place among the links.
   Events loose_events(std::uint32_t row);
 
