@@ -34,7 +34,7 @@ include(cmake/embed.cmake)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py softdev/*pp
      src/report/html/report.*)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources}
-            ${PROJECT_SOURCE_DIR}/known-failures.toml)
+            ${PROJECT_SOURCE_DIR}/known-failures.toml ${PROJECT_SOURCE_DIR}/src/cli/starter.toml)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")

@@ -63,7 +63,7 @@ std::string without_commands(std::string_view lines) {
     const auto byte = static_cast<unsigned char>(lines.front());
     is_at_start = byte == '\n' || (is_at_start && (byte <= ' ' || byte >= 0x80));
   }
-  return result;
+  return util::replace_all(result, "##[", "##\\x5b");
 }
 
 }  // namespace tracevet::report

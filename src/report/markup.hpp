@@ -19,7 +19,7 @@ std::string markdown_cell(std::string_view text, std::size_t limit = 300);
 /// Lines that are already printable, as a fenced block.
 std::string markdown_block(std::string_view lines);
 
-/// GitHub Actions obeys a line of a log that starts with "::". This spells out the first colon.
+/// GitHub Actions obeys a line of a log that starts with "::" or holds "##[". This disarms both.
 std::string without_commands(std::string_view lines);
 
 }  // namespace tracevet::report

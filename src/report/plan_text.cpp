@@ -55,8 +55,7 @@ std::string plan_text(const model::Plan& plan, const util::Palette& paint) {
                         paint(colour_of(job), fmt::format("{:<5}", verdict_of(job))), job.name,
                         width, util::printable(job.reason));
   }
-  // GitHub's runner obeys "##[command]" anywhere in a line of a log.
-  return fmt::format("{}\n{}\n", util::replace_all(text, "##[", "##\\["), tally(plan));
+  return fmt::format("{}\n{}\n", text, tally(plan));
 }
 
 std::string plan_text(const model::PlanLint& lint, const util::Palette& paint) {

@@ -1,0 +1,44 @@
+#include "ci/plan/step_outputs.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+
+#include <nlohmann/json.hpp>
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::ci {
+
+std::string run_output(std::string_view job) { return fmt::format("run-{}", job); }
+
+std::string step_outputs(const model::Plan& plan) {
+  using Json = nlohmann::ordered_json;
+  Json running = Json::array();
+  std::string lines;
+  for (const model::PlannedJob& job : plan.jobs) {
+    if (job.run) running.push_back(job.name);
+    // Whole even if the job does not run, since GitHub takes an empty matrix for an error.
+    Json rows = Json::array();
+    for (const model::MatrixRow& values : job.matrix) {
+      Json& row = rows.emplace_back(Json{{"tracevet-job", job.name}});
+      for (const auto& [key, value] : values) row[key] = value;
+    }
+    lines += fmt::format("{}={}\nmatrix-{}={}\n", run_output(job.name), job.run, job.name,
+                         Json{{"include", rows}}.dump());
+  }
+  return fmt::format("any={}\nfull={}\njobs={}\n{}", !running.empty(), plan.full, running.dump(),
+                     lines);
+}
+
+void append_to_step_file(const char* variable, std::string_view text) {
+  const char* path = std::getenv(variable);
+  if (path == nullptr || *path == '\0') return;
+  std::ofstream file(path, std::ios::app | std::ios::binary);
+  if (file << text << std::flush) return;
+  throw util::Error("cannot write {}, which {} names: {}; unset that, or name another file",
+                    util::quote(path), variable, std::generic_category().message(errno));
+}
+
+}  // namespace tracevet::ci

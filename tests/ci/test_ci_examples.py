@@ -1,0 +1,96 @@
+"""The examples, this repository's own workflow, and the manual."""
+
+import csv
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from actions import load
+
+ROOT = Path(__file__).parents[2]
+GFX950 = ["aoti-gfx950", "voxtral-gfx950"]
+ALL = [*GFX950, "voxtral-gfx1100"]
+
+
+@pytest.mark.parametrize("project", [".", "examples/rocm-aoti", "examples/profiler-matrix"])
+def test_committed_workflows_are_current_and_pass_actionlint(tracevet, actionlint, project):
+    config = ROOT / project / "tracevet.toml"
+    done = tracevet("workflow", "--check", "--config", config)
+    assert done.status == 0, done.err
+    actionlint(tracevet("workflow", "--config", config).out)
+
+
+def test_our_own_workflow_runs_the_ci_script_on_any_change(tracevet, plan):
+    assert plan(changed=["docs/a.md"], cwd=ROOT).run == ["test"]
+    steps = load(tracevet("workflow", cwd=ROOT).out)["jobs"]["test"]["steps"]
+    assert "\n.ci/run\n" in steps[1]["run"]
+
+
+def test_rocm_matches_the_recorded_cases(configure, example, plan, shared):
+    configure(example("rocm-aoti"))
+    with (shared / "plan-cases.tsv").open() as file:
+        cases = list(csv.DictReader(file, delimiter="\t"))
+    assert cases
+    for case in cases:
+        made = plan("--event", case["event"], changed=case["changed"].split())
+        assert made.selected == case["selected"].split(), case
+
+
+@pytest.mark.parametrize(
+    ("arguments", "changed", "selected", "run"),
+    [
+        ("", "Makefile", ["voxtral-gfx950"], ["voxtral-gfx950"]),
+        ("", "extension/cuda/a.md", GFX950, GFX950),
+        ("", "backends/cuda/triton/replacement_pass.py", ALL, GFX950),
+        ("--fork", ".github/workflows/rocm.yml", ALL, []),
+        ("--tag ciflow/rocm/1", "", GFX950, GFX950),
+        ("--event workflow_dispatch", "", ALL, GFX950),
+    ],
+)
+def test_rocm_gates(configure, example, plan, arguments, changed, selected, run):
+    configure(example("rocm-aoti"))
+    made = plan(*arguments.split(), changed=[changed])
+    assert (made.selected, made.run) == (selected, run)
+
+
+def test_rocm_runs_for_a_push_of_docs_only_if_it_is_sampled(repository, configure, example, plan):
+    configure(example("rocm-aoti"))
+    commits = [repository.commit("backends/cuda/README.md") for _ in range(4)]
+    assert plan(env=repository.push(commits[1], commits[2])).selected == []
+    assert plan(env=repository.push(commits[2], commits[3])).selected == GFX950
+
+
+@pytest.mark.parametrize(
+    ("arguments", "changed", "run"),
+    [
+        ("", "README.md", ""),
+        ("", "libkineto/src/Config.cpp", "cpu cuda rocm-build rocm xpu"),
+        ("", "libkineto/test/ConfigTest.cpp", "cpu"),
+        ("", "libkineto/src/CuptiActivityApi.cpp", "cpu cuda"),
+        ("", "libkineto/src/RocprofLogger.cpp", "cpu rocm-build rocm"),
+        ("", "libkineto/src/plugin/xpupti/XpuptiActivityApi.cpp", "cpu xpu"),
+        ("--tag ciflow/rocm/1", "", "rocm-build rocm"),
+        ("--tag ciflow/xpu/1", "", "xpu"),
+        ("--fork", "libkineto/src/Config.cpp", "cpu cuda"),
+    ],
+)
+def test_the_profiler_matrix_chooses_gpus_by_path(configure, example, plan, arguments, changed, run):
+    configure(example("profiler-matrix"))
+    made = plan(*arguments.split(), changed=[changed])
+    assert made.run == run.replace("cpu", "cpu-build cpu soft").split()
+
+
+def test_the_manual(repository, tracevet, configure, actionlint):
+    page = (ROOT / "docs/hardware-ci.md").read_text()
+    blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    configure("".join(text for kind, text in blocks if kind == "toml"))
+    repository.commit("src/core.cpp", "src/rocm/tracer.cpp", "src/README.md", "CMakeLists.txt")
+    actionlint(tracevet("workflow").out)
+    commands = [line for kind, text in blocks if kind == "sh" for line in text.splitlines()]
+    assert len(commands) > 5
+    for line in commands:
+        program, *words = shlex.split(line, comments=True)
+        folder = repository.path.parent if words == ["init"] else repository.path
+        assert (program, tracevet(*words, cwd=folder).status) == ("tracevet", 0), line
