@@ -1,5 +1,7 @@
 // COMMAND(name) for each function `std::unique_ptr<Command> name_command()`, which name.cpp defines.
 COMMAND(run)
+COMMAND(upstream)
+COMMAND(integrate)
 COMMAND(doctor)
 COMMAND(known)
 COMMAND(judge)

@@ -76,7 +76,7 @@ config::Table load_config(const std::string& named) {
   const std::string path = named.empty() ? "tracevet.toml" : named;
   if (named.empty() && !std::filesystem::exists(path)) return {};
   config::Table config = config::Table::load(path);
-  config.allow_only({"backends", "check", "ci", "known", "limits", "run"});
+  config.allow_only({"backends", "check", "ci", "integrate", "known", "limits", "run"});
   return config;
 }
 

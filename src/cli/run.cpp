@@ -1,7 +1,8 @@
 #include "check/checker.hpp"
 #include "cli/command.hpp"
 #include "cli/machine_options.hpp"
-#include "report/text.hpp"
+#include "cli/overlay_options.hpp"
+#include "cli/run_progress.hpp"
 #include "suite/out_folder.hpp"
 #include "suite/runner.hpp"
 
@@ -9,15 +10,6 @@ namespace tracevet::cli {
 namespace {
 
 constexpr std::string_view default_out = suite::OutFolder::default_path;
-
-void show_result(const model::Result& result, std::size_t done, std::size_t total) {
-  // A terminal has the status line, and gets the whole table at the end.
-  if (util::is_terminal(util::Stream::err) && !result.fails()) return;
-  util::show_status("");
-  const std::string line = report::result_line(result, util::Palette::of(util::Stream::err));
-  util::print(util::Stream::err,
-              fmt::format("[{:>{}}/{}] {}\n", done, std::to_string(total).size(), total, line));
-}
 
 class Run final : public Command {
  public:
@@ -40,6 +32,7 @@ class Run final : public Command {
     arguments.count("--jobs", "N", options_.jobs, "Run N scenarios at once; 1 by default");
     arguments.text("--shard", "I/N", shard_, "Run only the I-th of N parts");
     arguments.flag("--no-fork", no_fork_, "Start a fresh interpreter for every scenario");
+    declare_overlay(arguments, overlay_);
   }
 
   Outcome run(const Context& context) override {
@@ -51,13 +44,15 @@ class Run final : public Command {
     // Whoever names a scenario has an answer in `unsupported`, and a shard may hold no others.
     if (!settings.strict && (!options_.scenarios.empty() || options_.shard.count > 1))
       options_.idleness = suite::Idleness::warning;
-    if (options_.launch && options_.launch->rank > 0) {
-      suite::lend_rank(options_);
-      return Outcome::as_expected;
-    }
-
+    const check::Checker checker(registry, settings);
+    const bool only_lends_rank = options_.launch && options_.launch->rank > 0;
     const model::RunReport report =
-        suite::run_suite(registry, check::Checker(registry, settings), options_);
+        integrate::run_overlaid(registry, overlay_, options_, [&](const auto& options) {
+          if (!only_lends_rank) return suite::run_suite(registry, checker, options);
+          suite::lend_rank(options);
+          return model::RunReport();
+        });
+    if (only_lends_rank) return Outcome::as_expected;
     context.show(report);
     if (options_.idleness == suite::Idleness::error) suite::require_a_test(report);
     return report.fails() ? Outcome::wrong : Outcome::as_expected;
@@ -76,8 +71,7 @@ class Run final : public Command {
     options_.fork = !no_fork_;
     options_.launch = suite::Launch::from_environment();
     options_.repeat = repeat_command(context);
-    options_.on_activity = util::show_status;
-    options_.on_result = show_result;
+    show_progress(options_);
   }
 
   std::vector<std::string> repeat_command(const Context& context) const {
@@ -102,6 +96,7 @@ class Run final : public Command {
   }
 
   suite::RunOptions options_{.out = std::string(default_out)};
+  integrate::OverlayOptions overlay_;
   MachineOptions machine_;
   std::vector<std::string> folders_;
   std::string shard_;

@@ -41,7 +41,8 @@ bool is_from_a_run(const fs::directory_entry& entry) {
 
 }  // namespace
 
-OutFolder::OutFolder(fs::path path) : path_(std::move(path)), lock_(claim(path_)) {}
+OutFolder::OutFolder(fs::path path, Amend amend)
+    : path_(std::move(path)), amend_(std::move(amend)), lock_(claim(path_)) {}
 
 fs::path OutFolder::folder_for(const std::string& backend, const std::string& scenario) const {
   fs::path folder = path_ / backend / scenario;
@@ -57,7 +58,8 @@ void OutFolder::clear(const fs::path& folder) {
   util::make_folder(folder);
 }
 
-void OutFolder::save(const model::RunReport& report) const {
+void OutFolder::save(model::RunReport report) const {
+  amend_(report);
   util::write_file(path_ / results_name, model::to_json_text(report));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "model/run_report.hpp"
@@ -16,19 +17,23 @@ class OutFolder {
   static constexpr std::string_view results_name = "results.json";
   static constexpr std::string_view profiles_name = "tracevet-profiles.toml";
 
-  explicit OutFolder(std::filesystem::path path);
+  using Amend = std::function<void(model::RunReport&)>;
+
+  /// `amend` is applied to a copy of each report that is saved.
+  explicit OutFolder(std::filesystem::path path, Amend amend = [](const auto&) {});
 
   /// Throws Error if something that is not tracevet's is in the way.
   std::filesystem::path folder_for(const std::string& backend, const std::string& scenario) const;
   /// Leaves a folder from `folder_for` there, and empty.
   static void clear(const std::filesystem::path& folder);
 
-  void save(const model::RunReport& report) const;
+  void save(model::RunReport report) const;
   /// Keeps the user's own profiles, if any, without which nobody else could judge the traces.
   void save_profiles(const std::string& toml) const;
 
  private:
   std::filesystem::path path_;
+  Amend amend_;
   util::File lock_;
 };
 

@@ -13,25 +13,6 @@ using backend::Profile;
 /// A first import from a cold network disk, or a back end that compiles itself, takes minutes.
 constexpr std::chrono::seconds time_limit{600};
 
-/// The reply, which has "error" if the probe failed.
-Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
-         const Environment& environment, Start how) {
-  request["action"] = "probe";
-  const std::filesystem::path log = workshop.scratch_path();
-  const auto worker = workshop.start(std::move(request), environment, log, how);
-  const auto deadline = util::Clock::now() + time_limit;
-  std::optional<util::Exit> exit;
-  while (!(exit = worker->poll())) {
-    if (!supervisor.wait(deadline))
-      return {{"error", fmt::format("it did not answer in {} s", time_limit.count())}};
-  }
-  if (const auto reply = worker->reply()) return *reply;
-  const std::string tail = log_tail(log);
-  const std::string last_words =
-      tail.empty() ? "" : fmt::format(" ({})", util::trim(util::lines_of(tail).back()));
-  return {{"error", fmt::format("it {} without an answer{}", exit->describe(), last_words)}};
-}
-
 model::BackendFacts facts_of(const Json& backend) {
   return {.name = backend.at("name"),
           .built = backend.value("built", false),
@@ -87,6 +68,24 @@ void probe_alone(Workshop& workshop, const util::Supervisor& supervisor, const P
 }
 
 }  // namespace
+
+Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
+         const Environment& environment, Start how) {
+  request.emplace("action", "probe");
+  const std::filesystem::path log = workshop.scratch_path();
+  const auto worker = workshop.start(std::move(request), environment, log, how);
+  const auto deadline = util::Clock::now() + time_limit;
+  std::optional<util::Exit> exit;
+  while (!(exit = worker->poll())) {
+    if (!supervisor.wait(deadline))
+      return {{"error", fmt::format("it did not answer in {} s", time_limit.count())}};
+  }
+  if (const auto reply = worker->reply()) return *reply;
+  const std::string tail = log_tail(log);
+  const std::string last_words =
+      tail.empty() ? "" : fmt::format(" ({})", util::trim(util::lines_of(tail).back()));
+  return {{"error", fmt::format("it {} without an answer{}", exit->describe(), last_words)}};
+}
 
 Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
              std::span<const Profile* const> profiles, std::span<const Scenario> scenarios,

@@ -24,6 +24,11 @@ struct Probed {
   std::map<std::string, ScenarioNeeds> scenarios;
 };
 
+/// Waits for a worker's reply, which has "error" if it failed. The action is to probe, unless the
+/// request names another.
+Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
+         const Environment& environment = {}, Start how = Start::fresh);
+
 /// Whether to probe, and so to compile, a simulated device on a machine that has a real one.
 enum class Simulators : std::uint8_t { always, as_last_resort };
 

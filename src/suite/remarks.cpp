@@ -51,7 +51,10 @@ void add_remarks(model::RunReport& report, Idleness idleness) {
 }
 
 void require_a_test(const model::RunReport& report) {
-  if (std::ranges::all_of(report.results, is_idle)) throw util::Error("{}", idle_message);
+  // A comparison leaves out the results that are the same on both sides.
+  if (report.comparison ? report.comparison->compared == 0
+                        : std::ranges::all_of(report.results, is_idle))
+    throw util::Error("{}", idle_message);
 }
 
 }  // namespace tracevet::suite

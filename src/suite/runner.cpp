@@ -88,6 +88,14 @@ class Schedule {
   std::map<std::size_t, Trial> running_;
 };
 
+std::vector<std::string> backends_of(const std::vector<Case>& cases) {
+  std::vector<std::string> names;
+  for (const Case& what : cases) {
+    if (std::ranges::count(names, what.profile->name) == 0) names.push_back(what.profile->name);
+  }
+  return names;
+}
+
 }  // namespace
 
 model::RunReport run_suite(const backend::Registry& registry, const check::Checker& checker,
@@ -107,7 +115,8 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   if (const auto obstacle = demands.obstacle(probed.facts)) throw util::Error("{}", *obstacle);
 
   Plan plan = plan_run(registry, demands, scenarios, probed, options);
-  const OutFolder out(options.out);
+  options.on_probed(probed.facts, backends_of(plan.cases));
+  const OutFolder out(options.out, options.amend);
   for (Case& what : plan.cases)
     what.folder = out.folder_for(what.profile->name, what.scenario.name);
   model::RunReport report{.facts = probed.facts,
@@ -127,6 +136,7 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   // The failure that a fault causes is no surprise.
   const Trial::Means means{workshop, peers.get(), checker, options.fault.empty()};
   Schedule(means, out, options, std::move(plan.cases), report).run(supervisor);
+  options.amend(report);
   return report;
 }
 

@@ -37,7 +37,14 @@ struct RunOptions {
   bool fork = true;  ///< Where a back end's profile allows it.
   std::optional<Launch> launch;
 
+  /// Takes the back ends that are about to be tested, and may throw Error to refuse them.
+  std::function<void(const model::Facts&, const std::vector<std::string>&)> on_probed =
+      [](const auto&...) {};
+  /// Adds what the caller knows to each report that is saved or returned.
+  std::function<void(model::RunReport&)> amend = [](const auto&) {};
+
   std::function<void(const std::string&)> on_activity = [](const auto&) {};
+  std::function<void(const std::string&)> on_stage = [](const auto&) {};  ///< News that is to stay.
   std::function<void(const model::Result&, std::size_t done, std::size_t total)> on_result =
       [](const auto&...) {};
 };

@@ -6,6 +6,7 @@ Any Python 3 must be able to load this file, if only to reply that it is too old
 import atexit
 import faulthandler
 import importlib
+import importlib.util
 import io
 import json
 import os
@@ -35,7 +36,14 @@ def main() -> None:
     if is_forked:
         request = _serve(request)
     worker = os.getpid()
-    reply = {"probe": _answer_probe, "run": _answer_run}[request["action"]](request)
+    answers = {
+        "probe": _answer_probe,
+        "run": _answer_run,
+        "locate": _answer_locate,
+        "bind": _answer_bind,
+        "pytest": _answer_pytest,
+    }
+    reply = answers[request["action"]](request)
     if os.getpid() != worker:  # A scenario forked, and its child must not answer for it.
         print(reply.get("traceback", ""), file=sys.stderr)
         _exit_now(1)
@@ -44,7 +52,7 @@ def main() -> None:
     # A finished scenario shuts down in full, since profilers crash there too. One cut short may
     # have left a recording open or a peer waiting, and shutting down could hang on either.
     outcome = reply.get("outcome", "done")
-    if outcome != "done" or request["action"] == "probe":
+    if outcome != "done" or request["action"] not in ("run", "pytest"):
         _exit_now(0 if outcome in ("done", "unsupported") else 1)
     # Unloading PyTorch takes ten times as long as most scenarios, so only fresh workers do it.
     if is_forked:
@@ -74,6 +82,29 @@ def _answer_probe(request: Any) -> Any:
 
 def _answer_run(request: Any) -> Any:
     from tracevet.worker.run import run
+
+    return run(request)
+
+
+def _answer_locate(_request: Any) -> Any:
+    from tracevet.worker.overlay import locate
+
+    return locate()
+
+
+def _answer_bind(request: Any) -> Any:
+    obstacle = _why_no_torch()
+    if obstacle:
+        return {"error": obstacle}
+    from tracevet.worker.overlay import bind
+
+    return bind(request)
+
+
+def _answer_pytest(request: Any) -> Any:
+    if importlib.util.find_spec("pytest") is None:
+        return {"error": "it has no pytest; install that there"}
+    from tracevet.worker.upstream import run
 
     return run(request)
 

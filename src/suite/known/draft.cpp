@@ -35,6 +35,8 @@ std::string without_figures(std::string_view text) {
   return pattern;
 }
 
+}  // namespace
+
 /// What is in backticks is an expectation as its scenario wrote it, and after it comes only what
 /// was there instead.
 std::string generalise(std::string_view symptom) {
@@ -43,8 +45,6 @@ std::string generalise(std::string_view symptom) {
     return without_figures(symptom);
   return without_long_numbers(std::string(symptom.substr(0, end))) + "`*";
 }
-
-}  // namespace
 
 KnownEntry draft_entry(const model::Result& result, std::span<const std::string> symptoms,
                        const Circumstances& circumstances) {

@@ -8,6 +8,9 @@
 
 namespace tracevet::suite {
 
+/// A glob for the symptom, without what varies from run to run.
+std::string generalise(std::string_view symptom);
+
 /// The entry that would excuse these symptoms of a result, for the next 90 days.
 KnownEntry draft_entry(const model::Result& result, std::span<const std::string> symptoms,
                        const Circumstances& circumstances);

@@ -1,0 +1,58 @@
+"""Tells where PyTorch's files are, and where its calls to Kineto lead."""
+
+import ctypes
+import importlib.util
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Region(NamedTuple):
+    start: int
+    end: int
+    file: str
+
+
+def locate() -> dict[str, Any]:
+    """Does not import PyTorch, which takes seconds."""
+    spec = importlib.util.find_spec("torch")
+    if spec is None or not spec.submodule_search_locations:
+        return {"error": "PyTorch is not installed; install it, or name another with --python"}
+    # conda keeps libraries and headers in the environment's own folders.
+    roots = [*map(Path, spec.submodule_search_locations), Path(sys.prefix)]
+
+    def find(part: str) -> str:
+        return next((str(root / part) for root in roots if (root / part).exists()), "")
+
+    return {"library": find("lib/libtorch_cpu.so"), "headers": find("include/kineto")}
+
+
+def bind(request: Mapping[str, Any]) -> dict[str, Any]:
+    """Names the file that each slot of PyTorch's table of calls points into.
+
+    PyTorch must have been imported. Python loads extensions eagerly, so the slots are filled.
+    """
+    regions = _regions()
+    library = os.path.realpath(request["library"])
+    base = next((region.start for region in regions if region.file == library), None)
+    if base is None:
+        return {"error": f"it does not load {library}"}
+
+    def target(offset: int) -> str:
+        address = ctypes.c_size_t.from_address(base + offset).value
+        return next((each.file for each in regions if each.start <= address < each.end), "")
+
+    return {"targets": {symbol: target(offset) for symbol, offset in request["slots"].items()}}
+
+
+def _regions() -> list[Region]:
+    """The files in this process's memory, from the lowest address."""
+    regions = []
+    for line in os.fsdecode(Path("/proc/self/maps").read_bytes()).split("\n"):
+        fields = line.split(maxsplit=5)
+        if len(fields) == 6:
+            start, end = (int(address, 16) for address in fields[0].split("-"))
+            regions.append(Region(start, end, fields[5]))
+    return regions

@@ -1,0 +1,154 @@
+#include "integrate/overlay/comparison.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "suite/known/draft.hpp"
+#include "util/shell.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::integrate {
+namespace {
+
+using model::Result;
+using model::Severity;
+using model::Status;
+using Symptoms = std::vector<std::string>;
+
+bool was_tested(const Result& result) {
+  return result.status != Status::unsupported && result.status != Status::skip;
+}
+
+std::string symptom_of(const model::Finding& finding) {
+  return fmt::format("{}: {}", finding.rule, finding.message);
+}
+
+/// A known failure has them too, so that fixing it shows.
+Symptoms symptoms_of(const Result& result) {
+  if (result.status != Status::known_fail) return suite::symptoms_of(result, suite::Warnings::pass);
+  Symptoms symptoms;
+  for (const model::Finding& finding : result.findings()) {
+    if (finding.severity == Severity::error) symptoms.push_back(symptom_of(finding));
+  }
+  if (symptoms.empty()) symptoms.push_back("known failure: " + result.reason);
+  return symptoms;
+}
+
+bool is_among(const std::string& symptom, const Symptoms& others) {
+  return std::ranges::count(others, suite::generalise(symptom), suite::generalise) > 0;
+}
+
+Symptoms only_in(const Result& result, const Result& other) {
+  Symptoms symptoms = symptoms_of(result);
+  const Symptoms others = symptoms_of(other);
+  std::erase_if(symptoms, [&](const std::string& symptom) { return is_among(symptom, others); });
+  return symptoms;
+}
+
+Result without_findings_of(Result result, const Result& stock) {
+  Symptoms shared;
+  std::ranges::transform(stock.findings(), std::back_inserter(shared), symptom_of);
+  for (model::TraceReport& trace : result.traces) {
+    std::erase_if(trace.findings,
+                  [&](const auto& finding) { return is_among(symptom_of(finding), shared); });
+  }
+  return result;
+}
+
+/// Why the candidate is to blame for this result, if it is.
+std::optional<std::string> regression(const Result& candidate, const Result& stock) {
+  if (was_tested(stock) && !was_tested(candidate))
+    return fmt::format("it runs only with the stock library: {}", candidate.reason);
+  const Symptoms added = only_in(candidate, stock);
+  if (!candidate.fails() || added.empty()) return std::nullopt;
+  return candidate.findings().empty() ? candidate.reason : added.front();
+}
+
+/// What the candidate has put right, if anything.
+std::optional<std::string> cure(const Result& candidate, const Result& stock) {
+  // What fails only now and then may just not have failed this time.
+  if (!was_tested(candidate) || stock.status == Status::flaky || candidate.status == Status::flaky)
+    return std::nullopt;
+  const Symptoms gone = only_in(stock, candidate);
+  if (gone.empty() || !only_in(candidate, stock).empty()) return std::nullopt;
+  return gone.front();
+}
+
+Result broken(const Result& candidate, const Result& stock, const std::string& why) {
+  Result result = without_findings_of(candidate, stock);
+  if (!was_tested(result)) result.status = Status::fail;
+  result.reason = "broken by the change: " + why;
+  return result;
+}
+
+Result fixed(const Result& candidate, const Result& stock, const std::string& what) {
+  Result result = without_findings_of(candidate, stock);
+  const bool still_fails = !symptoms_of(candidate).empty();
+  result.status = still_fails ? Status::known_fail : Status::pass;
+  result.reason = fmt::format("{}fixed by the change: {}", still_fails ? "partly " : "", what);
+  result.known.reset();
+  return result;
+}
+
+std::string verdict(const model::Comparison& comparison, std::size_t failing_anyway) {
+  const std::vector<std::string> diff{"tracevet", "diff", comparison.stock, comparison.candidate};
+  return fmt::format(
+      "of {} the change broke {} and fixed {}{}; for all that it altered, see `{}`",
+      util::count_of(comparison.compared, "result"), comparison.broke, comparison.fixed,
+      failing_anyway == 0 ? "" : fmt::format(", and {} failed with or without it", failing_anyway),
+      util::shell_join(diff));
+}
+
+}  // namespace
+
+model::RunReport compare_with_stock(const model::RunReport& candidate,
+                                    const model::RunReport& stock) {
+  using Key = std::pair<std::string, std::string>;
+  std::map<Key, const Result*> unpaired;
+  for (const Result& result : stock.results) unpaired[{result.backend, result.scenario}] = &result;
+
+  model::RunReport report{.facts = candidate.facts,
+                          .complete = true,
+                          .fault = candidate.fault,
+                          .shard = candidate.shard,
+                          .notices = candidate.notices};
+  model::Comparison comparison{.stock = stock.folder, .candidate = candidate.folder};
+  std::size_t failing_anyway = 0;
+  // A test file that crashes has a result of its own, which the other run then lacks.
+  const Result absent{.status = Status::skip};
+  for (const Result& result : candidate.results) {
+    const auto pair = unpaired.extract({result.backend, result.scenario});
+    const Result& before = pair.empty() ? absent : *pair.mapped();
+    if (was_tested(result) || was_tested(before)) ++comparison.compared;
+    if (const auto why = regression(result, before)) {
+      ++comparison.broke;
+      report.results.push_back(broken(result, before, *why));
+    } else if (const auto what = cure(result, before)) {
+      ++comparison.fixed;
+      report.results.push_back(fixed(result, before, *what));
+      report.notices.push_back(
+          {Severity::note, fmt::format("{} on {} is {}", result.scenario, result.backend,
+                                       report.results.back().reason)});
+    } else if (!symptoms_of(result).empty()) {
+      ++failing_anyway;
+    }
+  }
+  for (const auto& [key, before] : unpaired) {
+    if (!was_tested(*before)) continue;
+    ++comparison.compared;
+    const Result missing{.backend = key.first, .scenario = key.second};
+    if (before->fails() && before->scenario.ends_with(".py")) {
+      ++comparison.fixed;
+      report.results.push_back(fixed(missing, *before, before->reason));
+    } else {
+      ++comparison.broke;
+      report.results.push_back(broken(missing, *before, "it runs only with the stock library"));
+      report.results.back().status = Status::fail;
+    }
+  }
+  report.notices.push_back({Severity::note, verdict(comparison, failing_anyway)});
+  report.comparison = comparison;
+  return report;
+}
+
+}  // namespace tracevet::integrate

@@ -1,0 +1,180 @@
+#include "integrate/overlay/overlay.hpp"
+
+#include <algorithm>
+
+#include "integrate/digest.hpp"
+#include "integrate/git.hpp"
+#include "integrate/overlay/binding.hpp"
+#include "integrate/overlay/comparison.hpp"
+#include "integrate/overlay/headers.hpp"
+#include "integrate/overlay/library.hpp"
+#include "suite/out_folder.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::integrate {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* preload = "LD_PRELOAD";
+
+/// The loader splits LD_PRELOAD at the first two, and expands the third.
+bool can_be_preloaded(const fs::path& path) {
+  return path.native().find_first_of(" :$") == std::string::npos;
+}
+
+/// A library that has been found fit to stand in for the Kineto of a PyTorch.
+class Overlay {
+ public:
+  Overlay(const backend::Registry& registry, const OverlayOptions& overlay,
+          const suite::RunOptions& options)
+      : registry_(registry),
+        path_(fs::weakly_canonical(fs::absolute(overlay.library))),
+        library_(path_) {
+    const util::Supervisor supervisor;
+    const fs::path headers = find_header_folder(overlay.headers);
+    const Installation pytorch = find_pytorch(options.python, supervisor);
+    require_same_headers(headers, pytorch.headers);
+    if (fs::equivalent(headers, pytorch.headers)) {
+      notices_.push_back({model::Severity::warning,
+                          "--kineto-headers names PyTorch's own headers, so nothing shows that "
+                          "the candidate was built from the same"});
+    }
+    for (const std::string& name : options.backends) require_backend(registry.named(name));
+    refuse_pytorch_itself(pytorch);
+
+    candidate_ = {.route = "overlay",
+                  .path = path_,
+                  .sha256 = digest_file(path_),
+                  .commit = commit_of(headers)};
+    environment_ = options.environment;
+    const std::string earlier = variable(preload);
+    // After what the user preloads, since a sanitizer's runtime must come first.
+    environment_[preload] = (earlier.empty() ? "" : earlier + ":") + preloadable_path().native();
+    options.on_activity("proving that PyTorch binds to " + overlay.library);
+    prove_binding(path_, pytorch, options.python, environment_, supervisor);
+  }
+
+  /// The options of a run that uses this library, and records it.
+  suite::RunOptions apply(suite::RunOptions options) const {
+    options.environment = environment_;
+    options.on_probed = [this](const model::Facts&, const std::vector<std::string>& backends) {
+      for (const std::string& name : backends) require_backend(registry_.named(name));
+    };
+    options.amend = [this](model::RunReport& report) {
+      report.facts.kineto = candidate_;
+      std::ranges::copy(notices_, std::back_inserter(report.notices));
+    };
+    return options;
+  }
+
+  void require_unchanged() const {
+    if (digest_file(path_) == candidate_.sha256) return;
+    throw util::Error("{} changed during the run, so the results are of no one library; run again",
+                      util::quote(path_.native()));
+  }
+
+ private:
+  static Installation find_pytorch(const std::string& python, const util::Supervisor& supervisor) {
+    Installation pytorch = locate_pytorch(python, supervisor);
+    if (!pytorch.problem.empty()) {
+      throw util::Error("cannot use the Python {}: {}", util::quote(python),
+                        util::printable(pytorch.problem));
+    }
+    if (pytorch.headers.empty() || pytorch.library.empty()) {
+      throw util::Error(
+          "the PyTorch of {} has no {}, so it cannot be overlaid; use `tracevet integrate`",
+          util::quote(python), pytorch.headers.empty() ? "include/kineto" : "lib/libtorch_cpu.so");
+    }
+    return pytorch;
+  }
+
+  /// Empty unless a checkout tracks the headers, as one that merely holds an installed copy does
+  /// not.
+  static std::string commit_of(const fs::path& headers) {
+    const Git git(headers);
+    if (!git.try_ask({"ls-files", "--error-unmatch", "libkineto.h"})) return "";
+    return git.try_ask({"rev-parse", "--verify", "HEAD"}).value_or("");
+  }
+
+  void refuse_pytorch_itself(const Installation& pytorch) const {
+    if (!fs::equivalent(path_, pytorch.library)) return;
+    throw util::Error("{} is PyTorch's own library; give --kineto the one that you built",
+                      util::quote(path_.native()));
+  }
+
+  void require_backend(const backend::Profile& profile) const {
+    const util::Globs& symbols = profile.integration.kineto_symbols;
+    if (!symbols.empty() && !library_.exports(symbols)) {
+      throw util::Error(
+          "{} lacks the {} back end, as it exports nothing like {}; build Kineto for {}, or name "
+          "another with --backend",
+          util::quote(path_.native()), profile.name, symbols.front(), profile.name);
+    }
+    if (profile.torch && profile.torch->environment.contains(preload)) {
+      throw util::Error(
+          "the {} profile sets {}, which would displace {}; set it in the shell instead",
+          profile.name, preload, util::quote(path_.native()));
+    }
+  }
+
+  /// A link to its folder, where that is enough, keeps the meaning of $ORIGIN in its search path.
+  fs::path preloadable_path() const {
+    if (can_be_preloaded(path_)) return path_;
+    const fs::path link = links_.path() / "kineto";
+    const bool is_plain_name = can_be_preloaded(path_.filename());
+    fs::create_symlink(is_plain_name ? path_.parent_path() : path_, link);
+    return is_plain_name ? link / path_.filename() : link;
+  }
+
+  const backend::Registry& registry_;
+  fs::path path_;
+  SharedLibrary library_;
+  util::TemporaryFolder links_;
+  model::Candidate candidate_;
+  Variables environment_;
+  std::vector<model::Notice> notices_;
+};
+
+suite::RunOptions in_subfolder(suite::RunOptions options, const char* name) {
+  options.out = fs::path(options.out) / name;
+  return options;
+}
+
+}  // namespace
+
+model::RunReport run_overlaid(const backend::Registry& registry, const OverlayOptions& overlay,
+                              const suite::RunOptions& options, const Job& job) {
+  if (overlay.library.empty() && overlay.headers.empty() && !overlay.compare) return job(options);
+  if (overlay.library.empty() || overlay.headers.empty())
+    throw util::Error("an overlay needs both --kineto LIB and --kineto-headers DIR");
+  const Overlay library(registry, overlay, options);
+  suite::RunOptions overlaid = library.apply(options);
+  overlaid.repeat.insert(overlaid.repeat.end(),
+                         {"--kineto", overlay.library, "--kineto-headers", overlay.headers});
+  if (!overlay.compare) {
+    model::RunReport report = job(overlaid);
+    library.require_unchanged();
+    return report;
+  }
+
+  // Under torchrun, the results are rank 0's alone.
+  std::optional<suite::OutFolder> out;
+  if (!options.launch || options.launch->rank == 0)
+    out.emplace(options.out).save({.folder = options.out});
+  options.on_stage("running with the candidate");
+  const model::RunReport candidate = job(in_subfolder(overlaid, "candidate"));
+  library.require_unchanged();
+  options.on_stage("running with the stock library");
+  const model::RunReport stock = job(in_subfolder(options, "stock"));
+  if (!out) return {};
+
+  model::RunReport changes = compare_with_stock(candidate, stock);
+  changes.folder = options.out;
+  out->save(changes);
+  return changes;
+}
+
+}  // namespace tracevet::integrate

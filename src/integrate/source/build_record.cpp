@@ -1,0 +1,87 @@
+#include "integrate/source/build_record.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "integrate/digest.hpp"
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/regex.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::integrate {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+namespace {
+
+/// Not hidden, since GitHub leaves hidden files out of an artifact.
+constexpr const char* record_name = "tracevet-build.json";
+
+void write(const fs::path& folder, const Json& json) {
+  util::make_folder(folder);
+  util::write_file(folder / record_name, json.dump(2) + '\n');
+}
+
+}  // namespace
+
+void BuildRecord::save(const fs::path& folder) const {
+  write(folder, {{"schema", 1},
+                 {"finished", true},
+                 {"backend", backend},
+                 {"host_commit", host_commit},
+                 {"candidate", candidate},
+                 {"inputs", inputs},
+                 {"product", product}});
+}
+
+void BuildRecord::revoke(const fs::path& folder) {
+  write(folder, {{"schema", 1}, {"finished", false}});
+}
+
+std::optional<BuildRecord> BuildRecord::load(const fs::path& folder) {
+  const fs::path path = folder / record_name;
+  if (!fs::exists(path)) return std::nullopt;
+  try {
+    const Json json = Json::parse(util::read_file(path));
+    if (json.at("schema") != 1) throw util::Error("its schema is not 1");
+    if (json.at("finished") != true) return std::nullopt;
+    BuildRecord record{json.at("backend"), json.at("host_commit"), json.at("candidate"),
+                       json.at("inputs"), json.at("product")};
+    // It came from another machine, and git will be given it.
+    if (!util::Regex("^[0-9a-f]{40,64}$").is_found_in(record.host_commit))
+      throw util::Error("it names no commit");
+    return record;
+  } catch (const std::exception& error) {
+    throw util::Error("{} is damaged: {}; build again, with --rebuild", util::quote(path.native()),
+                      util::printable(error.what()));
+  }
+}
+
+void require_own_artifacts(const fs::path& folder) {
+  if (!fs::exists(folder) || fs::is_empty(folder) || fs::exists(folder / record_name)) return;
+  throw util::Error(
+      "{} is in the way, and tracevet did not write it; name another folder with --artifacts",
+      util::quote(folder.native()));
+}
+
+void clear_artifacts(const fs::path& folder) {
+  require_own_artifacts(folder);
+  BuildRecord::revoke(folder);
+  const std::vector<fs::path> entries(fs::directory_iterator(folder), {});
+  for (const fs::path& entry : entries) {
+    if (entry.filename() != record_name) fs::remove_all(entry);
+  }
+}
+
+std::string digest_artifacts(const fs::path& folder) {
+  Listing listing;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, absent)) {
+    if (entry.is_regular_file() && entry.path().filename() != record_name)
+      listing[entry.path().lexically_relative(folder)] = std::to_string(entry.file_size());
+  }
+  return digest_listing(listing);
+}
+
+}  // namespace tracevet::integrate

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "integrate/source/build_record.hpp"
+#include "integrate/source/host.hpp"
+#include "integrate/source/route.hpp"
+
+namespace tracevet::integrate {
+
+/// Brings about a PyTorch that has the candidate in it. The swap lasts as long as this does, since
+/// a build in place still reads its sources while it is tested.
+class Builder {
+ public:
+  /// Sets up this process's environment for the back end.
+  Builder(const SourceSettings& settings, const SourceOptions& options, const Host& host,
+          Steps& steps, const util::Supervisor& supervisor);
+
+  /// Builds, unless the last build had the same inputs and is still there.
+  BuildRecord build();
+  /// Takes up the build that another run made. Throws Error if there is none of this candidate.
+  BuildRecord resume();
+  void install();
+
+  const std::string& python() const { return python_; }
+
+ private:
+  std::string choose_python() const;
+  std::string digest_product() const;
+  bool is_reusable(const BuildRecord& wanted) const;
+  void run_all(const char* name, const std::vector<std::string>& lines);
+  void swap();
+
+  const SourceSettings& settings_;
+  const SourceOptions& options_;
+  const Host& host_;
+  Steps& steps_;
+  const util::Supervisor& supervisor_;
+  ScopedEnvironment environment_;
+  std::filesystem::path first_python_ = find_program("python3");  ///< Before any set-up.
+  Variables set_up_;
+  std::string python_;
+  std::optional<Swap> swap_;
+};
+
+}  // namespace tracevet::integrate

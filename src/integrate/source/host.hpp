@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "integrate/git.hpp"
+#include "integrate/source/settings.hpp"
+#include "integrate/source/steps.hpp"
+#include "integrate/source/swap.hpp"
+#include "util/file.hpp"
+
+namespace tracevet::integrate {
+
+/// The checkout in which the candidate is built: the user's own, or a clone that is tracevet's.
+class Host {
+ public:
+  /// Changes nothing. Throws Error for a layout that cannot work.
+  explicit Host(const SourceSettings& settings);
+
+  const std::filesystem::path& folder() const { return place_.host; }
+  bool is_clone() const { return settings_.checkout.empty(); }
+  /// tracevet's notes are in the git folder, where they do not show as changes.
+  const Swap::Place& place() const { return place_; }
+
+  /// Makes the clone if need be, shuts out other runs, and undoes what a killed one left.
+  void claim(const Tell& tell);
+  /// Fetches into the clone, and returns the commit that `ref` names.
+  std::string fetch(const std::string& ref, Steps& steps) const;
+  /// Discards what preparing the clone changed. The submodule to be replaced is never fetched.
+  void check_out(const std::string& commit, Steps& steps) const;
+  void update_submodules(Steps& steps) const;
+  /// Empty in a clone that has none yet.
+  std::string commit() const;
+
+  /// Throws Error unless the submodule is one, and has no local changes.
+  void require_clean_submodule() const;
+
+ private:
+  void make_clone() const;
+
+  const SourceSettings& settings_;
+  Swap::Place place_;
+  Git git_;
+  std::optional<util::File> lock_;
+};
+
+}  // namespace tracevet::integrate

@@ -1,0 +1,104 @@
+#include "integrate/source/inputs.hpp"
+
+#include <algorithm>
+
+#include "integrate/digest.hpp"
+#include "util/glob.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::integrate {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using Names = std::vector<std::string>;
+
+bool is_build_variable(const std::string& name) {
+  return util::any_matches(
+             {"CC", "CXX", "*FLAGS", "CMAKE_*", "USE_*", "BUILD_*", "DEBUG", "REL_WITH_DEB_INFO",
+              "*_ARCH", "*_ARCH_LIST", "CUDA_HOME", "ROCM_PATH", "TRACEVET_PYTHON"},
+             name) &&
+         name != "MAKEFLAGS" && !name.starts_with("EXPECTED_");
+}
+
+Names all_files(const fs::path& folder) {
+  Names names;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.is_symlink() || !entry.is_directory())
+      names.push_back(entry.path().lexically_relative(folder));
+  }
+  return names;
+}
+
+bool is_in_git(const fs::path& folder) {
+  return !Git(folder).try_ask({"ls-files", "-z"}).value_or("").empty();
+}
+
+/// Leaves out what runs of tracevet wrote, and its settings, of which only the recipe counts.
+Listing list_sources(const SourceSettings& settings, Names names) {
+  const fs::path& root = settings.candidate;
+  std::erase_if(names, [&](const fs::path& name) {
+    for (fs::path folder = name.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+      if (fs::exists(root / folder / ".tracevet-lock") || folder.filename() == "__pycache__")
+        return true;
+    }
+    return root / name == settings.config_file;
+  });
+  return list_files(root, names);
+}
+
+/// With its submodules, and the new files that git does not ignore.
+Listing whole_candidate(const SourceSettings& settings) {
+  const fs::path& root = settings.candidate;
+  if (!is_in_git(root)) return list_sources(settings, all_files(root));
+  Names names;
+  for (const fs::path& checkout : Git(root).checkouts()) {
+    const Git git(root / checkout);
+    for (const std::string& name :
+         git.list({"ls-files", "--cached", "--others", "--exclude-standard", "-z"}))
+      names.push_back((checkout / name).lexically_normal());
+  }
+  return list_sources(settings, names);
+}
+
+/// Untracked files do not count, since a build leaves its own among them.
+Listing local_state(const Host& host) {
+  const Git git(host.folder());
+  Listing state = list_files(host.folder(), git.changed_files({"HEAD"}));
+  for (const fs::path& checkout : git.checkouts())
+    state[checkout] = Git(host.folder() / checkout).ask({"rev-parse", "HEAD"});
+  return state;
+}
+
+}  // namespace
+
+std::string identify_candidate(const SourceSettings& settings) {
+  const fs::path& root = settings.candidate;
+  return digest_listing(list_sources(
+      settings, is_in_git(root) ? Git(root).list({"ls-files", "-z"}) : all_files(root)));
+}
+
+std::string digest_inputs(const SourceSettings& settings, const Host& host,
+                          const std::string& commit, const Variables& changed) {
+  const Recipe& recipe = settings.recipe;
+  Names scripts = settings.inputs;
+  if (!recipe.setup.empty()) scripts.push_back(fs::canonical(recipe.setup));
+  Variables variables = current_environment();
+  std::erase_if(variables, [&](const auto& entry) {
+    return !is_build_variable(entry.first) && !changed.contains(entry.first) &&
+           !recipe.environment.contains(entry.first);
+  });
+  return digest_listing({{"backend", recipe.profile->name},
+                         {"commit", commit},
+                         {"changes", host.is_clone() ? "" : digest_listing(local_state(host))},
+                         {"submodule", settings.submodule},
+                         {"place", settings.candidate},
+                         {"candidate", digest_listing(whole_candidate(settings))},
+                         {"scripts", digest_listing(list_files("/", scripts))},
+                         {"variables", digest_listing(variables)},
+                         {"prepare", util::join(recipe.prepare, "\n")},
+                         {"build", util::join(recipe.build, "\n")}});
+}
+
+}  // namespace tracevet::integrate

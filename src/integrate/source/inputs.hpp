@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "integrate/source/host.hpp"
+
+namespace tracevet::integrate {
+
+/// A digest of the files that the candidate's checkout tracks, as they are now. It is the same on
+/// any machine that has the same change, and so tells whether a build is of this candidate.
+std::string identify_candidate(const SourceSettings& settings);
+
+/// A digest of all that a build depends on, so far as tracevet can know it: the host at `commit`,
+/// the candidate, the recipe, what the set-up script `changed`, and the usual build variables.
+std::string digest_inputs(const SourceSettings& settings, const Host& host,
+                          const std::string& commit, const Variables& changed);
+
+}  // namespace tracevet::integrate

@@ -1,0 +1,118 @@
+#include "integrate/upstream/collection.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "util/error.hpp"
+#include "util/suggest.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::integrate {
+
+namespace fs = std::filesystem;
+using suite::Json;
+
+namespace {
+
+constexpr int pytest_internal_error = 3;
+constexpr int pytest_usage_error = 4;
+
+Test test_of(const Json& json) {
+  return {json.at("id"), json.at("file").get<std::string>(), json.value("selector", "")};
+}
+
+fs::path file_of(const std::string& argument, const fs::path& directory) {
+  return fs::weakly_canonical(directory / argument.substr(0, argument.find("::")));
+}
+
+void add_uncollected(Collection& collection, const Json& event, model::Result result) {
+  const Test file = test_of(event);
+  const auto is_same = [&](const Uncollected& each) { return each.file.id == file.id; };
+  if (std::ranges::none_of(collection.uncollected, is_same))
+    collection.uncollected.push_back({file, std::move(result)});
+}
+
+void take(const Json& event, util::Nanoseconds elapsed, Collection& collection) {
+  if (event.at("event") == "uncollected")
+    add_uncollected(collection, event, result_of(event, elapsed));
+  if (event.at("event") != "collected") return;
+  collection.root = event.at("root").get<std::string>();
+  std::set<std::pair<fs::path, std::string>> seen;
+  for (const Json& json : event.at("tests")) {
+    Test test = test_of(json);
+    if (seen.emplace(test.file, test.selector).second) collection.tests.push_back(std::move(test));
+  }
+}
+
+/// pytest starts each line of its own complaints with "ERROR", and those of an exception with "E".
+std::string complaint_in(const Ending& ending) {
+  const std::vector<std::string_view> lines = util::lines_of(ending.detail);
+  for (const std::string_view start : {"E  ", "ERROR: "}) {
+    for (const std::string_view line : lines) {
+      if (line.starts_with(start)) return std::string(util::trim(line.substr(start.size())));
+    }
+  }
+  return lines.empty() ? ending.reason : fmt::format("{} {}", ending.reason, lines.back());
+}
+
+[[noreturn]] void refuse(std::string_view cause, const Sessions& sessions) {
+  throw util::Error("no tests were collected: {}; see the logs in {}", util::printable(cause),
+                    util::quote(sessions.setting().logs.native()));
+}
+
+}  // namespace
+
+void require_files(const std::vector<std::string>& arguments, const fs::path& directory) {
+  for (const std::string& argument : arguments) {
+    if (!fs::exists(file_of(argument, directory)))
+      throw util::Error("no tests can be collected from {}, which does not exist",
+                        util::quote(file_of(argument, directory).native()));
+  }
+}
+
+Collection collect(Sessions& sessions, std::vector<std::string> arguments) {
+  const fs::path& directory = sessions.setting().directory;
+  Collection collection;
+  std::set<std::string> ignored;
+  while (!arguments.empty()) {
+    std::vector<std::string> words(ignored.begin(), ignored.end());
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    const Ending ending = sessions.run(
+        words, {}, [&](const Json& event, auto elapsed) { take(event, elapsed, collection); });
+    if (!ending.unfinished) {
+      if (collection.root.empty() || ending.pytest_status == pytest_internal_error ||
+          ending.pytest_status == pytest_usage_error)
+        refuse(complaint_in(ending), sessions);
+      break;
+    }
+    add_uncollected(collection, *ending.unfinished, result_of(ending));
+    const fs::path culprit = test_of(*ending.unfinished).file;
+    if (!ignored.insert("--ignore=" + culprit.native()).second) refuse(ending.reason, sessions);
+    // pytest ignores no file that it is given by name.
+    std::erase_if(arguments, [&](const std::string& argument) {
+      return file_of(argument, directory) == fs::weakly_canonical(culprit);
+    });
+  }
+
+  if (!collection.tests.empty()) return collection;
+  if (collection.uncollected.empty()) refuse("pytest found none there", sessions);
+  const auto& [file, result] = collection.uncollected.front();
+  refuse(fmt::format("{}: {}", file.id, result.reason), sessions);
+}
+
+model::Result result_of(const Json& event, util::Nanoseconds duration) {
+  const std::string status = event.at("status");
+  return {.status = util::parse_enum<model::Status>(model::status_names, "status", status),
+          .reason = event.value("reason", ""),
+          .detail = event.value("detail", ""),
+          .duration = duration};
+}
+
+model::Result result_of(const Ending& ending) {
+  return {.status = ending.status,
+          .reason = ending.reason,
+          .detail = ending.detail,
+          .duration = ending.duration};
+}
+
+}  // namespace tracevet::integrate

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "integrate/upstream/session.hpp"
+#include "integrate/upstream/test.hpp"
+
+namespace tracevet::integrate {
+
+/// A file that skipped itself, raised, crashed or hung as it was imported.
+struct Uncollected {
+  Test file;
+  model::Result result;
+};
+
+struct Collection {
+  std::filesystem::path root;  ///< Where node ids start.
+  std::vector<Test> tests;
+  std::vector<Uncollected> uncollected;
+};
+
+/// Throws Error if an argument for pytest names no file or folder.
+void require_files(const std::vector<std::string>& arguments,
+                   const std::filesystem::path& directory);
+
+/// Asks pytest which tests the files, folders and node ids name. A file that takes pytest down is
+/// left out of the next try. Throws Error if no test is left.
+Collection collect(Sessions& sessions, std::vector<std::string> arguments);
+
+/// The result that a "finish" or "uncollected" event tells of.
+model::Result result_of(const suite::Json& event, util::Nanoseconds duration);
+model::Result result_of(const Ending& ending);
+
+}  // namespace tracevet::integrate

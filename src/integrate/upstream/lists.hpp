@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "integrate/upstream/test.hpp"
+#include "suite/known/entry.hpp"
+
+// Lists of tests not to run, as other tools keep them.
+
+namespace tracevet::integrate {
+
+/// An entry of PyTorch's disabled-tests file, which means here what it means to PyTorch.
+struct DisabledTest {
+  std::string key;  ///< "test_x (__main__.Class)"
+  std::string method;
+  std::string class_prefix;
+  std::string link;
+  std::vector<std::string> platforms;
+
+  /// Names that are no platform are dropped, and an entry with none left holds everywhere.
+  bool holds_on(const std::map<std::string, bool>& known_platforms) const;
+  bool names_class_of(const Test& test) const;
+  bool names(const Test& test) const;
+};
+
+/// Throws Error if the file is anything else.
+std::vector<DisabledTest> read_disabled_tests(const std::filesystem::path& file);
+
+/// A known failure that skips each node id of the file. The comment after an id, or else the one
+/// above it, is the reason. Throws Error for a line that is no node id.
+std::vector<suite::KnownEntry> read_deselected(const std::filesystem::path& file);
+
+}  // namespace tracevet::integrate

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/run_report.hpp"
+#include "suite/workshop.hpp"
+
+namespace tracevet::integrate {
+
+/// How a pytest process ended.
+struct Ending {
+  model::Status status = model::Status::pass;  ///< Or `crash`, or `timeout`.
+  std::string reason;
+  std::string detail;  ///< What it printed since it last began something.
+  int pytest_status = 0;
+  util::Nanoseconds duration = 0;  ///< Of what it last began.
+  /// The event with which it began a test, or the import of a file, that it never finished.
+  std::optional<suite::Json> unfinished;
+};
+
+/// Starts pytest processes, one at a time, and keeps their time from outside: a thread within would
+/// show in traces, and no signal handler runs in a native hang. The other side is
+/// python/tracevet/worker/upstream.py.
+class Sessions {
+ public:
+  struct Setting {
+    suite::Workshop& workshop;
+    const util::Supervisor& supervisor;
+    const backend::Profile& profile;
+    suite::Environment environment;
+    std::filesystem::path directory;  ///< The working one.
+    std::filesystem::path logs;
+    std::chrono::seconds time_limit;  ///< For each test.
+  };
+  /// Takes each event of the journal, with the time since the one before.
+  using Listener = std::function<void(const suite::Json& event, util::Nanoseconds elapsed)>;
+
+  explicit Sessions(Setting setting) : setting_(std::move(setting)) {}
+
+  /// Runs the tests whose selectors are `wanted`; with none, only collects.
+  /// Throws Error if the Python has no pytest.
+  Ending run(std::vector<std::string> arguments, const std::vector<std::string>& wanted,
+             const Listener& listener);
+
+  const Setting& setting() const { return setting_; }
+
+ private:
+  Setting setting_;
+  std::size_t started_ = 0;
+};
+
+}  // namespace tracevet::integrate
