@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "ci/settings/values.hpp"
 #include "util/regex.hpp"

@@ -13,7 +13,7 @@ constexpr std::int64_t own_minutes = 30;  ///< Enough to compile tracevet.
 
 /// It needs only bash, so that it gives its verdict even if tracevet cannot be installed.
 /// Each line of JOBS is a name, its result, a file that each leg must have left, and the legs.
-constexpr std::string_view judge_script = R"(status=0
+constexpr std::string_view judge_script = R"sh(status=0
 fail() {
   echo "::error::$1"
   echo "- **$1**" >>"$GITHUB_STEP_SUMMARY"
@@ -39,7 +39,7 @@ if compgen -G "$RESULTS/*/out/results.json" >/dev/null; then
 fi
 ((status)) || echo "Every planned job passed: ${planned[*]:-there were none}" | tee -a "$GITHUB_STEP_SUMMARY"
 exit "$status"
-)";
+)sh";
 
 constexpr std::string_view merge_script = R"sh(status=0
 tracevet report "$RESULTS"/*/out/results.json --format github \
@@ -117,7 +117,7 @@ void add_merge_steps(std::vector<Yaml>& steps, const Pipeline& pipeline, bool ch
                        .add("overwrite", Yaml::boolean(true)));
 }
 
-}  // namespace tracevet::ci
+}  // namespace
 
 Yaml planning_job(const Pipeline& pipeline, const std::string& config_path) {
   Yaml outputs;

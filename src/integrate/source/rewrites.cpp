@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "integrate/digest.hpp"
 #include "integrate/environment.hpp"
 #include "integrate/git.hpp"

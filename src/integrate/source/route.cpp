@@ -64,7 +64,7 @@ class Route {
     std::error_code absent;
     const std::vector<fs::path> files(fs::directory_iterator(logs_, absent), {});
     for (const fs::path& file : files) {
-      if (util::glob_matches("??-*.log", file.filename().native())) fs::remove(file);
+      if (util::glob_matches("?\?-*.log", file.filename().native())) fs::remove(file);
     }
   }
 
