@@ -27,14 +27,20 @@ def test_every_verdict_and_back_end(tracevet, shared):
         errors = [finding for finding in report["findings"] if finding["severity"] == "error"]
         assert report["backend"] == name.split("/")[0]
         if name == INVALID:
-            assert [(e["rule"], e["examples"][0]["line"]) for e in errors] == [("json-syntax", 37167)]
+            assert [(e["rule"], e["examples"][0]["line"]) for e in errors] == [
+                ("json-syntax", 37167)
+            ]
         else:
             assert {e["rule"]: e["count"] for e in errors} == ERRORS.get(name, {}), name
 
 
 @pytest.mark.parametrize(
     "name",
-    ["cuda/a100-2024-nccl-metadata-rank0", "cuda/b200-2026-eager-nccl-rank0", "rocm/mi300x-resnet-rccl-rank0"],
+    [
+        "cuda/a100-2024-nccl-metadata-rank0",
+        "cuda/b200-2026-eager-nccl-rank0",
+        "rocm/mi300x-resnet-rccl-rank0",
+    ],
 )
 @pytest.mark.parametrize(
     ("lost", "rule"),

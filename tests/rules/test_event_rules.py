@@ -120,7 +120,7 @@ def test_with_no_window_kernels_may_be_late_but_not_in_another_epoch(check):
     trace.move(launch, 90 * SECOND)
     assert check(trace).is_clean("ts-in-window")
     trace.move(launch, 1_700_000_000 * SECOND)
-    check(trace).only("error", "ts-in-window", 4)
+    check(trace).only("error", "ts-in-window", 2)
 
 
 @pytest.mark.parametrize("duration", [-1, -1.7e15, LENGTH + 1])

@@ -15,7 +15,9 @@ def rank(number, calls=CALLS, world_size=3, **header):
             trace.annotation(f"ProfilerStep#{call}")
             continue
         name, _, group = call.partition("@")
-        trace.op("record_param_comms", **{"Collective name": name, "Process Group Name": group or "0"})
+        trace.op(
+            "record_param_comms", **{"Collective name": name, "Process Group Name": group or "0"}
+        )
     return trace
 
 

@@ -16,7 +16,9 @@ def rows_of(path):
 @pytest.fixture
 def classify(tracevet):
     def run(names):
-        done = tracevet("kernels", "--names", "-", "--format", "json", stdin="\n".join(names).encode())
+        done = tracevet(
+            "kernels", "--names", "-", "--format", "json", stdin="\n".join(names).encode()
+        )
         assert [kernel["name"] for kernel in done.json["kernels"]] == [n.strip() for n in names]
         return [kernel["class"] for kernel in done.json["kernels"]]
 
@@ -30,9 +32,10 @@ def test_every_class_by_name_in_any_case(classify, spell):
     assert [row for row, found in zip(rows, classes, strict=True) if found != row["class"]] == []
 
 
-def test_public_names(classify, shared):
+@pytest.mark.parametrize("spell", [str, str.upper, str.lower])
+def test_public_names(classify, shared, spell):
     rows = rows_of(shared / "kernel-names.tsv")
-    pairs = zip(rows, classify([row["name"] for row in rows]), strict=True)
+    pairs = zip(rows, classify([spell(row["name"]) for row in rows]), strict=True)
     assert [row for row, found in pairs if (found == "gemm") != (row["label"] == "gemm")] == []
 
 

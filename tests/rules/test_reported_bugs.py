@@ -84,7 +84,9 @@ def gradients(*pairs):
     def damage(trace):
         for flow, (forward, backward) in enumerate(pairs, 1):
             trace.flow("s", trace.op(**{"Sequence number": forward}), flow, "fwdbwd")
-            trace.flow("f", trace.op("MmBackward0", **{"Sequence number": backward}), flow, "fwdbwd")
+            trace.flow(
+                "f", trace.op("MmBackward0", **{"Sequence number": backward}), flow, "fwdbwd"
+            )
 
     return damage
 
