@@ -14,6 +14,10 @@ def flip(vector: torch.Tensor) -> None:
     vector.neg_()
 
 
+def afterwards() -> None:
+    pass
+
+
 @scenario()
 def run(rig: Rig) -> None:
     operator = torch.library.custom_op("tracevet::flip", flip, mutates_args=["vector"])
@@ -24,8 +28,10 @@ def run(rig: Rig) -> None:
         for _ in range(CALLS):
             with record_function("call"):
                 operator(vector)
+        afterwards()
 
     calls = f"annotation name=call count={CALLS} each"
     trace.expect(f"{calls} op name=tracevet::flip count=1")
     expect_negations(trace, 1, within=f"{calls} {frames_of(flip)} count=1")
-    trace.expect("python name='<built-in method *' under!=call count=0")
+    # A frame whose return was missed lasts to the end of the recording.
+    trace.expect(f"{frames_of(afterwards)} under!='<built-in *' count=1")
