@@ -41,6 +41,7 @@ FORMS = {
     "sorted keys": lambda: json.dumps(TRACE, sort_keys=True),
     "header last": lambda: json.dumps(reversed_keys(TRACE)),
     "escaped keys": lambda: TEXT.replace('"ts"', r'"t\u0073"').replace('"name"', r'"\u006eame"'),
+    "whole numbers as 7.0": lambda: json.dumps(json.loads(TEXT, parse_int=float)),
     "events reversed": lambda: json.dumps({**TRACE, "traceEvents": TRACE["traceEvents"][::-1]}),
     "bare array": lambda: json.dumps(TRACE["traceEvents"]),
     "gzip": lambda: gzip.compress(BYTES),

@@ -36,7 +36,7 @@ void require(const std::vector<RequiredArg>& args, Event work, Problems& problem
 
 /// A list of three positive integers.
 bool is_extent(trace::ArgValue value) {
-  static const util::Regex pattern(R"(^\[(\s*[1-9]\d*\s*,){2}\s*[1-9]\d*\s*\]$)");
+  static const util::Regex pattern(R"(^\[(\s*[1-9]\d*(\.0)?\s*,){2}\s*[1-9]\d*(\.0)?\s*\]$)");
   return value.is(trace::JsonType::array) && pattern.is_found_in(value.text());
 }
 

@@ -64,6 +64,7 @@ class JsonCursor {
       return {JsonType::string, {&token[1], token.size() - 2}};
     }
     if (const PlainNumber plain = PlainNumber::read(position(value)); plain.size > 0) {
+      if (plain.decimals == 1 && plain.digits % 10 == 0) return read_unusual(token);
       return {plain.decimals == 0 ? JsonType::integer : JsonType::real,
               {position(value), plain.size},
               plain};
@@ -80,6 +81,9 @@ class JsonCursor {
     while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
     const NumberForm form = number_form(token);
     if (form == NumberForm::integer) return {JsonType::integer, token};
+    // A trace that has been through a data frame has ids such as 7.0.
+    if (form == NumberForm::real && token.ends_with(".0"))
+      return {JsonType::integer, token.substr(0, token.size() - 2)};
     if (form == NumberForm::real) return {JsonType::real, token};
     if (!is_literal(token)) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
     return {token == "null" ? JsonType::null : JsonType::boolean, token};
