@@ -39,7 +39,8 @@ class Translator {
       } else if (take("*")) {
         add_wildcard("[^/]*");
       } else if (take("[")) {
-        add_wildcard(brackets() + repetition());
+        const std::string choice = brackets();
+        add_wildcard(choice + repetition());
       } else {
         add_character();
       }

@@ -53,7 +53,8 @@ class Workflow final : public Command {
                         util::quote(output_));
     if (const fs::path folder = fs::path(output_).parent_path(); !folder.empty())
       util::make_folder(folder);
-    util::write_file(output_, text);
+    // Afresh, since a .github that has just been made marks the top of the project.
+    util::write_file(output_, ci::generate_workflow(pipeline));
     util::print(util::Stream::err, fmt::format("wrote {}\n", util::printable(output_)));
     return Outcome::as_expected;
   }

@@ -65,7 +65,9 @@ def plan(tracevet):
     def call(*arguments, changed=None, **options):
         if changed is not None:
             arguments += ("--changed", "-")
-            options["stdin"] = changed if isinstance(changed, bytes) else "\n".join(changed).encode()
+            options["stdin"] = (
+                changed if isinstance(changed, bytes) else "\n".join(changed).encode()
+            )
         return Plan(tracevet("plan", "--format", "json", *arguments, **options))
 
     return call
@@ -77,9 +79,9 @@ def actionlint(tracevet):
     program = shutil.which("actionlint", path=tracevet.environment["PATH"])
     assert program, "actionlint is missing; `./dev build` installs it"
 
-    def check(text):
-        # It cannot know the labels of self-hosted runners.
-        command = [program, "-ignore", 'label ".+" is unknown', "-"]
+    def check(text, own_labels=False):
+        options = ["-ignore", 'label ".+" is unknown'] if own_labels else []
+        command = [program, *options, "-"]
         done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stdout + done.stderr
 

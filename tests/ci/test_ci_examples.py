@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from actions import load
+from doc_samples import blocks
 
 ROOT = Path(__file__).parents[2]
 GFX950 = ["aoti-gfx950", "voxtral-gfx950"]
@@ -76,21 +77,46 @@ def test_rocm_runs_for_a_push_of_docs_only_if_it_is_sampled(repository, configur
         ("--fork", "libkineto/src/Config.cpp", "cpu cuda"),
     ],
 )
-def test_the_profiler_matrix_chooses_gpus_by_path(configure, example, plan, arguments, changed, run):
+def test_the_profiler_matrix_chooses_gpus_by_path(
+    configure, example, plan, arguments, changed, run
+):
     configure(example("profiler-matrix"))
     made = plan(*arguments.split(), changed=[changed])
     assert made.run == run.replace("cpu", "cpu-build cpu soft").split()
 
 
+@pytest.mark.parametrize("name", ["rocm-aoti", "profiler-matrix"])
+def test_tracevet_takes_the_commands_of_the_examples(
+    repository, tracevet, configure, example, name
+):
+    configure(example(name))
+    repository.commit()
+    text = tracevet("workflow").out.replace("$TRACEVET_BACKEND", "cuda")
+    lines = set(re.findall(r"^ +tracevet ((?:doctor|run|integrate) .*)", text, re.MULTILINE))
+    assert lines
+    for words in map(shlex.split, lines):
+        if words[0] == "integrate":
+            done = tracevet(*words, "--dry-run")
+            assert done.status == 0 or ("test" in words and done.refused("built")), done.err
+        else:
+            assert tracevet(*words, "--python", "absent-python").refused("absent-python"), words
+
+
 def test_the_manual(repository, tracevet, configure, actionlint):
-    page = (ROOT / "docs/hardware-ci.md").read_text()
-    blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    configure("".join(text for kind, text in blocks if kind == "toml"))
-    repository.commit("src/core.cpp", "src/rocm/tracer.cpp", "src/README.md", "CMakeLists.txt")
-    actionlint(tracevet("workflow").out)
-    commands = [line for kind, text in blocks if kind == "sh" for line in text.splitlines()]
-    assert len(commands) > 5
-    for line in commands:
+    page = "hardware-ci.md"
+    configure("".join(blocks(page, "toml")))
+    base = repository.commit(
+        "src/core.cpp", "src/rocm/tracer.cpp", "src/README.md", "CMakeLists.txt"
+    )
+    repository.git("checkout", "--quiet", "-b", "topic")
+    repository.write("src/rocm/tracer.cpp")
+    actionlint(tracevet("workflow").out, own_labels=True)
+    printed = ""
+    for line in "".join(blocks(page, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
-        folder = repository.path.parent if words == ["init"] else repository.path
-        assert (program, tracevet(*words, cwd=folder).status) == ("tracevet", 0), line
+        done = tracevet(
+            *words, cwd=repository.path.parent if words == ["init"] else repository.path
+        )
+        assert (program, done.status) == ("tracevet", 0), line
+        printed += done.out.replace(base[:7], "3f1c2ab")
+    assert [shown for shown in blocks(page, "text") if shown not in printed] == []

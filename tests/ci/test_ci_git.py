@@ -41,7 +41,11 @@ def test_a_push_is_compared_with_what_was_there(repository, plan, first):
 
 
 def test_a_merge_queue_is_compared_with_its_base(repository, plan, first):
-    group = {"base_sha": first, "head_sha": repository.commit("cpu/a"), "base_ref": "refs/heads/main"}
+    group = {
+        "base_sha": first,
+        "head_sha": repository.commit("cpu/a"),
+        "base_ref": "refs/heads/main",
+    }
     made = plan(env=repository.event("merge_group", {"merge_group": group}))
     assert (made.run, made.warnings) == (["cpu"], "")
 
@@ -60,13 +64,17 @@ def test_a_submodule_bump_counts_even_if_git_is_told_to_ignore_it(repository, pl
     repository.git("add", ".gitmodules")
     commits = []
     for digit in "12":
-        repository.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},third_party/kineto")
+        repository.git(
+            "update-index", "--add", "--cacheinfo", f"160000,{digit * 40},third_party/kineto"
+        )
         tree = repository.git("write-tree")
-        commits.append(repository.git("commit-tree", tree, "-m", "Bump", "-p", [*commits, "HEAD"][0]))
+        commits.append(
+            repository.git("commit-tree", tree, "-m", "Bump", "-p", [*commits, "HEAD"][0])
+        )
     assert plan(env=repository.push(*commits)).jobs["gpu"]["file"] == "third_party/kineto"
 
 
-@pytest.mark.parametrize("name", [b"gpu/a b", b"gpu/\n\"\t", "gpu/é".encode(), b"gpu/\xff"])
+@pytest.mark.parametrize("name", [b"gpu/a b", b'gpu/\n"\t', "gpu/é".encode(), b"gpu/\xff"])
 def test_any_file_name(repository, plan, first, name):
     made = plan(env=repository.push(first, repository.commit(name)))
     assert (made.jobs["gpu"]["file"], made.run) == (name.decode(errors="replace"), ["gpu"])
@@ -106,10 +114,14 @@ def test_an_unknown_diff_makes_a_full_run(repository, plan, first, tmp_path):
     assert is_full_because(plan(env=repository.push(first, head, forced=True)), "force push")
     assert is_full_because(plan(env=repository.push(dropped, head)), "force push")
     assert is_full_because(plan(env=repository.push("f" * 40, head)), "no commit fffffff")
-    assert is_full_because(plan(env=repository.pull_request(unrelated, head)), "no history in common")
+    assert is_full_because(
+        plan(env=repository.pull_request(unrelated, head)), "no history in common"
+    )
     assert is_full_because(plan(env=repository.event("pull_request", {})), "no commit to compare")
     event = repository.push(first, head)
-    assert is_full_because(plan("--config", "project/tracevet.toml", env=event, cwd=tmp_path), "git")
+    assert is_full_because(
+        plan("--config", "project/tracevet.toml", env=event, cwd=tmp_path), "git"
+    )
     assert is_full_because(plan(env={**event, "PATH": str(tmp_path)}), "cannot run 'git'")
 
 
@@ -120,6 +132,17 @@ def test_a_shallow_clone_makes_a_full_run(repository, plan, first):
     # It has this diff, but cannot tell whether the commit is sampled.
     assert is_full_because(plan(env=repository.push(before, head), cwd=clone), "counted")
     assert plan(env=repository.pull_request(before, head), cwd=clone).run == []
+
+
+def test_the_planning_jobs_clone_needs_nothing_more_from_its_remote(repository, plan, first):
+    repository.git("config", "uploadpack.allowFilter", "true")
+    repository.git("mv", "gpu/a", "cpu/b")
+    head = repository.commit("cpu/a", "cpu/b", "rare/a")
+    clone = repository.clone("blobless", "--filter=blob:none")
+    assert "?" in clone.git("rev-list", "--objects", "--missing=print", "HEAD")
+    clone.git("remote", "set-url", "origin", "absent")
+    made = plan(env=repository.push(first, head), cwd=clone.path)
+    assert (made.json["changed_files"], made.warnings) == (4, "")
 
 
 def test_a_deleted_branch_runs_nothing(repository, plan, first):
@@ -208,7 +231,9 @@ def test_lint_finds_what_is_dead(repository, configure, tracevet):
 
 
 def test_lint_says_what_it_checked(repository, tracevet, tmp_path):
-    assert tracevet("plan", "--lint").out.startswith("tracevet.toml:8: 'third_party/kineto' matches")
+    assert tracevet("plan", "--lint").out.startswith(
+        "tracevet.toml:8: 'third_party/kineto' matches"
+    )
     repository.commit("third_party/kineto")
     done = tracevet("plan", "--lint")
     assert (done.status, done.out) == (0, "ok (4 patterns and 3 jobs, against 5 files)\n")

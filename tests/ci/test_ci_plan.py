@@ -159,6 +159,8 @@ def test_bad_input(tracevet, tmp_path):
     assert tracevet("plan", "--event", "pull-request").refused("did you mean 'pull_request'")
     assert tracevet("plan", "--changed", "absent").refused("absent")
     assert tracevet("plan", "--changed", "-", stdin="a".encode("utf-16")).refused("UTF-8")
+    for outside in b"/home/project/cuda/a.c", b"../cuda/a.c":
+        assert tracevet("plan", "--changed", "-", stdin=outside).refused("top of the repository")
     assert tracevet("plan", "--event", "push", "--fork").refused("--fork")
     assert tracevet("plan", "--tag", "a", "--branch", "b").refused("--tag")
     assert tracevet("plan", cwd=tmp_path).refused("tracevet init")

@@ -59,14 +59,24 @@ cpu = {{ paths = ["cpu/**"], command = "false" }}
 
 def test_only_the_planned_jobs_run(start):
     run = start(TWO_JOBS, "gpu/$(touch owned) `touch owned` ${{ 1 }}")
-    assert run.results == {"plan": "success", "gpu": "success", "cpu": "skipped", "verdict": "success"}
+    assert run.results == {
+        "plan": "success",
+        "gpu": "success",
+        "cpu": "skipped",
+        "verdict": "success",
+    }
     assert "Every planned job passed: gpu" in run.summary.read_text()
     assert not list(run.folder.rglob("owned"))
 
 
 def test_an_empty_plan_passes(start):
     run = start(TWO_JOBS, "README.md")
-    assert run.results == {"plan": "success", "gpu": "skipped", "cpu": "skipped", "verdict": "success"}
+    assert run.results == {
+        "plan": "success",
+        "gpu": "skipped",
+        "cpu": "skipped",
+        "verdict": "success",
+    }
 
 
 @pytest.mark.parametrize(
@@ -149,7 +159,7 @@ def test_the_wrong_hardware_stops_a_job_before_its_tests(start, uses):
 
 @RUNNERS
 def test_variables_secrets_and_setup_reach_the_command(start, uses):
-    odd = "it's $HOME `a` \"b\""
+    odd = 'it\'s $HOME `a` "b"'
     run = start(
         f"""{HEAD}
         [ci.defaults]

@@ -1,4 +1,6 @@
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -29,7 +31,7 @@ MISTAKES = [
     ("paths = [‸'code']\n[ci.path_sets]\ncode = ['a']", "put it in 'path_sets'"),
     ("matrix.rocm = [‸7.2]", "in quotes"),
     ("matrix.rocm = ‸[]", "cannot be empty"),
-    ("matrix.rocm = [‸\"it's\"]", "cannot hold quotes"),
+    ('matrix.rocm = [‸"it\'s"]', "cannot hold quotes"),
     ("matrix.‸include = ['a']", "list the rows"),
     ("matrix = [{ a = 1, b = 2 }, ‸{ a = 3 }]", "lacks 'b'"),
     ("matrix = [{ a = 1 }, ‸{ a = 1 }]", "twice"),
@@ -44,6 +46,19 @@ MISTAKES = [
     ("env.A = ‸'${{ secrets.A }}'", "name a secret in 'secrets'"),
     ("env.‸'A B' = 'x'", "letters, digits"),
     ("secrets = ['A', ‸'B C']", "letters, digits"),
+    ("secrets = ['A', ‸'a']", "twice"),
+    ("secrets = ['a']\nenv.‸A = '1'", "the secret of this name"),
+    ("env = { HTTP_PROXY = 'a', ‸http_proxy = 'a' }", "export one in 'setup'"),
+    ("env.‸TRACEVET_OUT = 'a'", "tracevet sets"),
+    ("matrix = { ‸a = [1], A = [2] }", "only in case"),
+    ("matrix.‸Shard = [1]", "tracevet sets"),
+    (f"{USES}\nwith = {{ X = 1, ‸x = 2 }}", "takes this for X"),
+    (f"{USES}\nwith.‸Script = 1", "'command'"),
+    (f"{USES}\ninput_names.ref = ‸'runner'", "'runner' goes by this name"),
+    ("on.branches = ['main', ‸'refs/heads/next']", "no branch or tag"),
+    ("on.tags = [‸'ciflow/rocm/']", "no branch or tag"),
+    ("on.pull_request = ‸'main next'", "no branch or tag"),
+    ("install = ‸'dist/tracevet-*.whl'", "no wildcard"),
     ("permissions.‸id_token = 'write'", "did you mean 'id-token'"),
     ("permissions.contents = ‸'wirte'", "did you mean 'write'"),
     ("‸expect_arch = 'gfx950'", "nothing would check"),
@@ -98,9 +113,9 @@ def test_the_starter_works_as_it_is_and_with_all_turned_on(tracevet, tmp_path, p
 
     path = tmp_path / "tracevet.toml"
     path.write_text(re.sub(r"^#(?=\S)", "", path.read_text(), flags=re.MULTILINE))
-    (tmp_path / "tests/scenarios").mkdir(parents=True)
+    shutil.copytree(Path(__file__).parents[2] / "examples/scenarios", tmp_path / "tests/scenarios")
     assert plan("--tag", "ciflow/rocm/1").run == ["rocm"]
-    actionlint(tracevet("workflow").out)
+    actionlint(tracevet("workflow").out, own_labels=True)
     assert "npu" in tracevet("list", "backends").out
     # It reads every section before it looks for the Python.
     assert tracevet("run", "--python", "absent-python").refused("absent-python")

@@ -56,13 +56,19 @@ def generate(tracevet, configure):
 
 def test_every_setting_reaches_a_workflow_that_actionlint_accepts(generate, tracevet, actionlint):
     jobs = generate(EVERYTHING)["jobs"]
-    actionlint(tracevet("workflow").out)
+    actionlint(tracevet("workflow").out, own_labels=True)
     plain = jobs["plain"]
     rows = plain["strategy"]["matrix"]["include"]
-    assert [(row["arch"], row["shard"]) for row in rows[1:3]] == [("gfx942", "2/2"), ("gfx950", "1/2")]
+    assert [(row["arch"], row["shard"]) for row in rows[1:3]] == [
+        ("gfx942", "2/2"),
+        ("gfx950", "1/2"),
+    ]
     assert plain["strategy"]["fail-fast"] is False
     assert plain["runs-on"] == ["self-hosted", "${{ matrix.arch }}"]
-    assert plain["container"] == {"image": "image:${{ matrix.rocm }}", "options": "--device /dev/kfd"}
+    assert plain["container"] == {
+        "image": "image:${{ matrix.rocm }}",
+        "options": "--device /dev/kfd",
+    }
     assert (plain["needs"], plain["timeout-minutes"]) == (["plan", "build"], 90)
     assert plain["steps"][0]["with"]["submodules"] == "true"
     assert "pull_request.head.sha" in plain["steps"][0]["with"]["ref"]
@@ -117,8 +123,38 @@ def test_the_workflow_starts_for_the_triggers_of_every_job(generate):
 
 
 def test_text_comes_back_from_yaml_as_it_went_in(generate):
-    texts = ["7.10", "on", "No", "null", "~", "1e3", "0x1", "1:20", "a: b", "a #b", "*a", "- a", "é"]
-    texts += ["", " a", "a ", "a:", "'", '"', "\\", "[a]", "{a}", "&a", "!a", "%a", "@a", ".inf", "="]
+    texts = [
+        "7.10",
+        "on",
+        "No",
+        "null",
+        "~",
+        "1e3",
+        "0x1",
+        "1:20",
+        "a: b",
+        "a #b",
+        "*a",
+        "- a",
+        "é",
+    ]
+    texts += [
+        "",
+        " a",
+        "a ",
+        "a:",
+        "'",
+        '"',
+        "\\",
+        "[a]",
+        "{a}",
+        "&a",
+        "!a",
+        "%a",
+        "@a",
+        ".inf",
+        "=",
+    ]
     variables = {f"V{index}": text for index, text in enumerate(texts)} | {"NO": "x"}
     script = "cat <<'E'\n\t tab\n\n  # : |\nE"
     lines = "".join(f"env.{name} = {json.dumps(text)}\n" for name, text in variables.items())
@@ -132,7 +168,7 @@ def group(workflow, event, sha="1", number="", ref="refs/heads/main"):
     github = {"workflow": "w", "event_name": event, "sha": sha, "ref": ref}
     github["ref_type"] = "tag" if "/tags/" in ref else "branch"
     github["event"] = {"pull_request": {"number": number}}
-    return fill(workflow["concurrency"]["group"], {"github": github})
+    return fill(workflow["concurrency"]["group"], {"github": github, "matrix": {}})
 
 
 def test_no_push_waits_for_another(generate, example):
@@ -156,6 +192,19 @@ def test_a_job_that_cancels_is_not_held_back_by_its_run(generate, example):
     assert job["concurrency"]["cancel-in-progress"] == "${{ github.event_name == 'pull_request' }}"
 
 
+def test_jobs_of_one_run_do_not_cancel_each_other(generate):
+    jobs = generate(f"""{HEAD}
+        [ci.defaults]
+        command = "true"
+        concurrency = {{ group = "gpu", cancel_superseded = true }}
+        [ci.jobs]
+        a = {{}}
+        b = {{}}
+        locked.concurrency = {{ group = "rig", per_ref = false }}""")["jobs"]
+    assert group(jobs["a"], "pull_request", "1", 7) != group(jobs["b"], "pull_request", "1", 7)
+    assert jobs["locked"]["concurrency"] == {"group": "rig", "cancel-in-progress": False}
+
+
 def test_check_fails_once_the_workflow_is_out_of_date(tracevet, configure, tmp_path):
     configure(EVERYTHING)
     path = ".github/workflows/tracevet.yml"
@@ -166,7 +215,9 @@ def test_check_fails_once_the_workflow_is_out_of_date(tracevet, configure, tmp_p
     assert text.decode() == tracevet("workflow").out
     (tmp_path / path).write_bytes(text := text.replace(b"\n", b"\r\n"))
     assert tracevet("workflow", "--check").status == 0
-    assert tracevet("workflow", "--check", "--config", tmp_path / "tracevet.toml", cwd="/").status == 0
+    assert (
+        tracevet("workflow", "--check", "--config", tmp_path / "tracevet.toml", cwd="/").status == 0
+    )
 
     configure(EVERYTHING.replace("= 90", "= 91"))
     for arguments in [], ["-o", path]:
@@ -181,6 +232,13 @@ def test_a_configuration_elsewhere_is_named_from_the_projects_top(repository, tr
     text = tracevet("workflow", "--config", "x.toml", cwd=repository.path / "c i").out
     for command in "plan", "doctor", "run":
         assert f"tracevet {command} --config 'c i/x.toml'" in text
+
+
+def test_the_first_workflow_of_a_project_inside_another_is_current(repository, tracevet):
+    tracevet.folder /= "inner"
+    assert tracevet("init", "--config", "inner/tracevet.toml", cwd=repository.path).status == 0
+    assert tracevet("workflow", "-o", ".github/workflows/tracevet.yml").status == 0
+    assert tracevet("workflow", "--check").status == 0
 
 
 def test_refusals(tracevet, configure):

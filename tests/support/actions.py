@@ -163,6 +163,7 @@ class Run:
 
     def upload(self, name, path):
         assert not set(name) & set('":<>|*?\\/'), name
+        assert not [file for file in path.rglob("*") if set(file.name) & set('":<>|*?\r\n')]
         (self.artifacts / name).mkdir()  # Two jobs must not share a name.
         if path.is_dir():
             shutil.copytree(path, self.artifacts / name, dirs_exist_ok=True)

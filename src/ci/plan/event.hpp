@@ -21,7 +21,7 @@ struct Event {
   bool is_deletion = false;
 
   bool has_diff() const;
-  /// "a pull request into 'main' from a fork"
+  /// "a fork's pull request into 'main'"
   std::string describe() const;
 };
 

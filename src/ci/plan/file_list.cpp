@@ -49,6 +49,7 @@ std::vector<std::string> split_at_nul(std::string_view text) {
 
 std::vector<std::string> read_file_list(const std::string& path) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  constexpr std::size_t longest_shown = 100;
   std::string text = util::read_file(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw util::Error("{} is UTF-16; save the list as UTF-8", util::quote(path));
@@ -64,6 +65,11 @@ std::vector<std::string> read_file_list(const std::string& path) {
   }
   for (std::string& name : names) {
     if (name.starts_with("./")) name.erase(0, 2);
+    // It would match no pattern, and so quietly select nothing.
+    if (name.starts_with('/') || name.starts_with("../")) {
+      throw util::Error("--changed lists {}; give paths from the top of the repository, one a line",
+                        util::quote(util::shorten(name, longest_shown)));
+    }
   }
   return names;
 }

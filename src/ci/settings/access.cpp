@@ -1,5 +1,8 @@
 #include "ci/settings/access.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "ci/settings/values.hpp"
 #include "util/suggest.hpp"
 
@@ -16,6 +19,9 @@ std::vector<std::string> read_secrets(const config::Table& table) {
   for (std::size_t item = 0; item < names.size(); ++item) {
     if (!is_identifier(names[item]))
       table.fail("secrets", item, "name the secret, in letters, digits and _, as in \"HF_TOKEN\"");
+    const auto is_same = [&](const std::string& other) { return is_same_name(names[item], other); };
+    if (std::ranges::any_of(std::span(names).first(item), is_same))
+      table.fail("secrets", item, "this is listed twice; remove one");
   }
   return names;
 }

@@ -36,6 +36,13 @@ void read_input_names(Call& call, const config::Table& renamed) {
     if (name.empty() ? input.is_essential : !is_identifier(name, "-"))
       renamed.fail(input.name, "this must be the name of one of the workflow's inputs");
   }
+  for (const std::string& input : renamed.keys()) {
+    const std::string& name = call.input_names[input];
+    for (const auto& [other, other_name] : call.input_names) {
+      if (other != input && !name.empty() && is_same_name(name, other_name))
+        renamed.fail(input, fmt::format("'{}' goes by this name too; rename one", other));
+    }
+  }
 }
 
 void read_inputs(Call& call, const config::Table& with, const model::MatrixRow& row) {
@@ -43,9 +50,13 @@ void read_inputs(Call& call, const config::Table& with, const model::MatrixRow& 
     if (!is_identifier(key, "-"))
       with.fail_at_key(key, "an input's name is letters, digits, - and _");
     for (const FilledInput& input : filled_inputs) {
-      if (call.input_names.find(input.name)->second != key) continue;
+      if (!is_same_name(call.input_names.find(input.name)->second, key)) continue;
       with.fail_at_key(key, fmt::format("tracevet fills in this input; set the job's '{}' instead",
                                         input.source));
+    }
+    for (const auto& [other, value] : call.inputs) {
+      if (other != key && is_same_name(other, key))
+        with.fail_at_key(key, fmt::format("GitHub takes this for {}; remove one", other));
     }
     if (with.type_of(key) == Type::boolean) {
       call.inputs[key] = with.boolean(key).value_or(false);

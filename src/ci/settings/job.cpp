@@ -15,38 +15,40 @@ namespace {
 using Type = config::Table::Type;
 using model::MatrixRow;
 
-constexpr auto job_keys = std::to_array<std::string_view>({"on",
-                                                           "paths",
-                                                           "path_sets",
-                                                           "scarce",
-                                                           "disabled",
-                                                           "forks",
-                                                           "needs",
-                                                           "matrix",
-                                                           "shards",
-                                                           "runner",
-                                                           "container",
-                                                           "container_options",
-                                                           "timeout_minutes",
-                                                           "backend",
-                                                           "expect_arch",
-                                                           "expect_warp_size",
-                                                           "check_hardware",
-                                                           "checkout",
-                                                           "submodules",
-                                                           "env",
-                                                           "setup",
-                                                           "install",
-                                                           "prepare",
-                                                           "command",
-                                                           "results",
-                                                           "artifacts",
-                                                           "secrets",
-                                                           "permissions",
-                                                           "concurrency",
-                                                           "uses",
-                                                           "with",
-                                                           "input_names"});
+constexpr auto job_keys = std::to_array<std::string_view>({
+    "on",
+    "paths",
+    "path_sets",
+    "scarce",
+    "disabled",
+    "forks",
+    "needs",
+    "matrix",
+    "shards",
+    "runner",
+    "container",
+    "container_options",
+    "timeout_minutes",
+    "backend",
+    "expect_arch",
+    "expect_warp_size",
+    "check_hardware",
+    "checkout",
+    "submodules",
+    "env",
+    "setup",
+    "install",
+    "prepare",
+    "command",
+    "results",
+    "artifacts",
+    "secrets",
+    "permissions",
+    "concurrency",
+    "uses",
+    "with",
+    "input_names",
+});
 
 constexpr std::int64_t default_minutes = 60;
 constexpr std::int64_t most_minutes = 7200;  ///< What GitHub gives a self-hosted runner.
@@ -126,14 +128,27 @@ std::string read_choice(const config::Table& table, std::string_view key,
   return value;
 }
 
+void require_variable_name(const config::Table& table, const std::string& name, const Job& job,
+                           const std::map<std::string, std::string>& earlier) {
+  constexpr std::array own_variables{"TRACEVET_OUT", "TRACEVET_BACKEND", "TRACEVET_SHARD"};
+  const auto is_same = [&](std::string_view other) { return is_same_name(name, other); };
+  if (!is_identifier(name)) table.fail_at_key(name, "a variable's name is letters, digits and _");
+  if (std::ranges::any_of(own_variables, is_same))
+    table.fail_at_key(name, "tracevet sets this variable; remove it");
+  if (std::ranges::any_of(job.access.secrets, is_same))
+    table.fail_at_key(name, "the secret of this name sets this variable; rename it");
+  for (const auto& [other, value] : earlier) {
+    if (other != name && is_same(other))
+      table.fail_at_key(name,
+                        fmt::format("GitHub takes this for {}; export one in 'setup'", other));
+  }
+}
+
 std::map<std::string, std::string> read_environment(const JobTable& table, const Job& job) {
   std::map<std::string, std::string> environment;
   for (const config::Table& layer : table.layers("env")) {
     for (const std::string& name : layer.keys()) {
-      if (!is_identifier(name))
-        layer.fail_at_key(name, "a variable's name is letters, digits and _");
-      if (std::ranges::count(job.access.secrets, name) > 0)
-        layer.fail_at_key(name, "the secret of this name sets this variable; rename it");
+      require_variable_name(layer, name, job, environment);
       const std::string& value = environment[name] = read_scalar(layer, name);
       layer.located(name, [&] { require_template(value, job.first_row()); });
     }

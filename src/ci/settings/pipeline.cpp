@@ -58,9 +58,9 @@ void require_job_name(const config::Table& jobs, const std::string& name,
                                  "{} at most",
                                  longest));
   }
-  const std::string folded = util::lower_case(name);  // As GitHub compares them.
-  const auto is_same = [&](const Job& job) { return util::lower_case(job.name) == folded; };
-  if (folded == plan_job || folded == verdict_job || std::ranges::any_of(pipeline.jobs, is_same))
+  const auto is_same = [&](std::string_view other) { return is_same_name(name, other); };
+  if (is_same(plan_job) || is_same(verdict_job) ||
+      std::ranges::any_of(pipeline.jobs, is_same, &Job::name))
     jobs.fail_at_key(name, "the workflow already has a job of this name; choose another");
 }
 

@@ -13,12 +13,23 @@ namespace {
 
 constexpr std::string_view everything = "**";
 
+Filter read_refs(const config::Table& on, std::string_view key) {
+  static const util::Regex unfit(R"([ ~^:]|\\[^+!]|^!?(/|refs/(heads|tags)/)|[/.]$)");
+  Filter filter = read_filter(on, key);
+  for (std::size_t item = 0; item < filter.size(); ++item) {
+    if (unfit.is_found_in(filter[item].text()))
+      on.fail(key, item,
+              "no branch or tag has such a name; write it as \"main\" or \"release/**\"");
+  }
+  return filter;
+}
+
 void override_filter(Filter& filter, const config::Table& on, std::string_view key) {
   if (on.type_of(key) == config::Table::Type::boolean) {
     filter.clear();
     if (on.boolean(key) == true) filter.emplace_back(std::string(everything));
   } else if (on.has(key)) {
-    filter = read_filter(on, key);
+    filter = read_refs(on, key);
   }
 }
 

@@ -135,7 +135,12 @@ std::optional<std::string> read_install(const config::Table& table) {
         "tracevet is on no registry; give a URL that starts with git+, a wheel's URL or path, "
         "a folder that starts with ./, or false if the runner has it");
   }
+  if (text.find('*') != std::string::npos) table.fail("install", "name one file, with no wildcard");
   return text;
+}
+
+bool is_same_name(std::string_view a, std::string_view b) {
+  return util::lower_case(a) == util::lower_case(b);
 }
 
 bool is_identifier(std::string_view text, std::string_view extra) {

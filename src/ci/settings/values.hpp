@@ -36,6 +36,9 @@ Filter read_filter(const config::Table& table, std::string_view key);
 /// What pip installs tracevet from; empty for `false`.
 std::optional<std::string> read_install(const config::Table& table);
 
+/// GitHub takes no notice of case in the names of jobs, variables, secrets, inputs and matrix keys.
+bool is_same_name(std::string_view a, std::string_view b);
+
 /// Letters, digits, underscores and the `extra` characters, with no digit or extra one first.
 bool is_identifier(std::string_view text, std::string_view extra = "");
 

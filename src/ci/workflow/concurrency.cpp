@@ -47,7 +47,8 @@ Yaml workflow_concurrency(const Pipeline& pipeline) {
 
 Yaml job_concurrency(const Job& job, const Concurrency& concurrency) {
   std::string group = concurrency.group;
-  if (job.legs.size() > 1) group += '-' + own_leg(job);
+  // Legs or jobs of one run would cancel each other in a group that they shared.
+  if (concurrency.per_ref || job.legs.size() > 1) group += '-' + own_leg(job);
   if (concurrency.per_ref) group += '-' + scope(is_branch_push);
   return concurrency_of(group, concurrency.cancel_superseded);
 }

@@ -66,7 +66,7 @@ Yaml& add_runner(Yaml& job, const Pipeline& pipeline, bool checks_out) {
   return job.add("permissions", checks_out ? Yaml().add("contents", "read") : Yaml())
       .add("runs-on", pipeline.runner)
       .add("timeout-minutes", Yaml::number(own_minutes));
-}  // namespace
+}
 
 Yaml judge_step(const Pipeline& pipeline) {
   std::string jobs;
