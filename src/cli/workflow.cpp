@@ -43,8 +43,9 @@ class Workflow final : public Command {
       throw util::Error("a workflow is always YAML; leave --format out");
     const auto pipeline = ci::Pipeline::parse(context.config, context.config_file);
     const std::string text = ci::generate_workflow(pipeline);
+    if (output_ == "-") output_.clear();
     if (check_) return check(pipeline, text);
-    if (output_.empty() || output_ == "-") {
+    if (output_.empty()) {
       util::print(util::Stream::out, text);
       return Outcome::as_expected;
     }

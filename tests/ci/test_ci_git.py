@@ -150,6 +150,11 @@ def test_a_deleted_branch_runs_nothing(repository, plan, first):
     assert (made.selected, made.json["full"]) == ([], False)
 
 
+def test_a_new_branch_that_starts_no_job_is_no_full_run(repository, plan, first):
+    made = plan(env=repository.push(ZERO, first, ref="refs/heads/topic"))
+    assert (made.selected, made.json["full"], made.warnings) == ([], False, "")
+
+
 def test_a_revision_is_never_an_option(repository, plan, first):
     assert is_full_because(plan(env=repository.push("--output=out", first)), "no commit")
     assert not (repository.path / "out").exists()

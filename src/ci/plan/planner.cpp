@@ -64,8 +64,12 @@ class Planner {
   }
 
   model::Plan plan() const {
-    model::Plan plan{
-        .event = event_.name, .summary = event_.describe(), .notices = change_.notices};
+    model::Plan plan{.event = event_.name, .summary = event_.describe()};
+    // What is unknown about the diff is of no concern if the event starts no job.
+    const bool starts =
+        std::ranges::any_of(pipeline_.jobs, [&](const Job& job) { return can_start(job); });
+    if (starts) plan.notices = change_.notices;
+    plan.full = starts && !full_run_.empty();
     if (change_.files) {
       plan.changed_files = change_.files->size();
       plan.summary += fmt::format(": {} changed", util::count_of(change_.files->size(), "file"));
@@ -79,10 +83,7 @@ class Planner {
                        "planned as if every job had one",
                        util::quote(event_.name))});
     }
-    for (const Job& job : pipeline_.jobs) {
-      plan.jobs.push_back(select(job));
-      plan.full = plan.full || (!full_run_.empty() && can_start(job));
-    }
+    for (const Job& job : pipeline_.jobs) plan.jobs.push_back(select(job));
     apply_gates_and_needs(plan.jobs);
     return plan;
   }
