@@ -49,7 +49,8 @@ class Merger {
     find_unplanned_shards(part);
     if (!part.complete) {
       add_gap({.reason = fmt::format("the run in {} did not finish", part.path)});
-    } else if (part.summary.results.empty() && part.summary.missing.empty()) {
+    } else if (part.summary.results.empty() && part.summary.missing.empty() &&
+               !is_build_for_another(part)) {
       add_gap({.reason = fmt::format("{} holds no result", part.path)});
     }
   }
@@ -72,6 +73,12 @@ class Merger {
   }
 
  private:
+  /// A runner that only builds leaves the results to the one that tests.
+  bool is_build_for_another(const Part& part) const {
+    const auto has_steps = [](const Source& run) { return !run.steps.empty(); };
+    return std::ranges::any_of(part.summary.sources, has_steps) && !summary_.results.empty();
+  }
+
   /// Where a shard does not say what the others hold, they can be missed only as wholes.
   void find_unplanned_shards(const Part& part) {
     for (const std::string& backend : backends_of(part)) {

@@ -87,6 +87,12 @@ std::string steps_text(std::span<const model::Step> steps, const util::Palette& 
   return steps.empty() ? "" : text + '\n';
 }
 
+/// The last line of a dry run, or of one that only builds.
+std::string untested_text(const model::RunReport& report) {
+  if (report.steps.front().status == model::StepStatus::planned) return "nothing was run\n";
+  return fmt::format("built, and not yet tested; logs are in {}\n", printable(report.folder));
+}
+
 /// All that follows the table, up to the totals.
 std::string news_text(const model::Summary& summary, const util::Palette& paint) {
   std::string text;
@@ -115,6 +121,7 @@ std::string run_text(const model::RunReport& report, const util::Palette& paint)
   if (!report.results.empty()) text += '\n';
   text += news_text(summary, paint);
   if (report.facts.kineto) text += printable(describe(*report.facts.kineto)) + '\n';
+  if (report.results.empty() && !report.steps.empty()) return text + untested_text(report);
   if (!report.facts.torch_version.empty())
     text += fmt::format("PyTorch {}: ", printable(report.facts.torch_version));
   return text + fmt::format("{}; traces and logs are in {}\n", totals_text(summary, paint),

@@ -16,60 +16,51 @@ PACKAGE_ROOT = Path(__file__).parents[2] / "python"
 
 TRAINING = """
 import sys, threading
-import torch
+import torch, tracevet.soft
 from torch.profiler import ProfilerActivity, _ExperimentalConfig, profile, record_function
-
-device, path = sys.argv[1:]
-activities = [ProfilerActivity.CPU]
-if device == "soft":
-    import tracevet.soft
-    activities.append(ProfilerActivity.PrivateUse1)
 
 def train(model):
     for _ in range(3):
         with record_function("step"):
             model.zero_grad()
-            loss = model(torch.randn(8, 32).to(device)).sum()
+            loss = model(torch.randn(8, 32).to(model[0].weight.device)).sum()
             loss.backward()
             loss.item()
 
-layers = lambda: [torch.nn.Linear(32, 32), torch.nn.ReLU(), torch.nn.Linear(32, 4)]
-models = [torch.nn.Sequential(*layers()).to(device) for _ in range(3)]
-threads = [threading.Thread(target=train, args=[model]) for model in models[1:]]
-with profile(
-    activities=activities,
-    with_stack=True,
-    profile_memory=True,
-    record_shapes=True,
-    experimental_config=_ExperimentalConfig(profile_all_threads=True),
-) as recording:
-    for thread in threads:
-        thread.start()
-    train(models[0])
-    for thread in threads:
-        thread.join()
-recording.export_chrome_trace(path)
+def record(name, devices, **options):
+    layers = lambda: [torch.nn.Linear(32, 32), torch.nn.ReLU(), torch.nn.Linear(32, 4)]
+    models = [torch.nn.Sequential(*layers()).to(device) for device in devices]
+    threads = [threading.Thread(target=train, args=[model]) for model in models[1:]]
+    activities = [ProfilerActivity.CPU, ProfilerActivity.PrivateUse1]
+    with profile(activities=activities, with_stack=True, record_shapes=True, **options) as recording:
+        for thread in threads:
+            thread.start()
+        train(models[0])
+        for thread in threads:
+            thread.join()
+    recording.export_chrome_trace(f"{name}-{sys.argv[1]}.json")
+
+# PyTorch records no memory when it follows all threads.
+record("memory", ["cpu"], profile_memory=True)
+all_threads = _ExperimentalConfig(profile_all_threads=True)
+record("threads", ["soft", "soft", "cpu"], experimental_config=all_threads)
 """
 
 
-@pytest.mark.parametrize("device", ["cpu", "soft"])
-def test_two_recordings_with_stacks_shapes_memory_and_threads_do_not_differ(
-    tracevet, tmp_path, device
-):
-    for name in ("a.json", "b.json"):
-        subprocess.run(
-            [sys.executable, "-c", TRAINING, device, name],
-            cwd=tmp_path,
-            env={**os.environ, "PYTHONPATH": str(PACKAGE_ROOT)},
-            check=True,
-        )
+def test_two_recordings_with_stacks_shapes_memory_and_threads_do_not_differ(tracevet, tmp_path):
+    environment = {**os.environ, "PYTHONPATH": str(PACKAGE_ROOT)}
+    for side in "ab":
+        command = [sys.executable, "-c", TRAINING, side]
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
     threads = "--expect=annotation name=step count=9 rows=3"
-    assert tracevet("check", "a.json", "--ignore=*", threads).status == 0
-    done = tracevet("diff", "a.json", "b.json")
-    assert done.status == 0, done.out
-    # With nothing to compare in an aspect, the status would be 2.
-    for aspect in ["stacks", "memory", "flows", *(["work"] if device == "soft" else [])]:
-        assert tracevet("diff", "a.json", "b.json", "--select", aspect).status == 0
+    assert tracevet("check", "threads-a.json", "--ignore=*", threads).status == 0
+    for name, aspects in {"memory": ["memory"], "threads": ["stacks", "flows", "work"]}.items():
+        pair = (f"{name}-a.json", f"{name}-b.json")
+        done = tracevet("diff", *pair)
+        assert done.status == 0, done.out
+        # With nothing to compare in an aspect, the status would be 2.
+        for aspect in aspects:
+            assert tracevet("diff", *pair, "--select", aspect).status == 0
 
 
 @pytest.fixture(scope="module")

@@ -112,7 +112,7 @@ def test_a_build_that_another_has_replaced_is_not_reused(project):
     [("cpu", "0 0 0"), ("cuda", "1 0 0"), ("rocm", "0 1 0 gfx950"), ("xpu", "0 0 1 oneapi")],
 )
 def test_the_build_gets_its_back_ends_variables(project, backend, seen):
-    (project.root / "vars.sh").write_text('false; [ $# = 0 ] && export TOOLS=oneapi')
+    (project.root / "vars.sh").write_text("false; [ $# = 0 ] && export TOOLS=oneapi")
     project.configure(
         '[integrate.backends.rocm]\nenvironment = { PYTORCH_ROCM_ARCH = "gfx950" }\n'
         '[integrate.backends.xpu]\nsetup = "vars.sh"',
@@ -184,6 +184,8 @@ def test_fails():
     assert [notice["severity"] for notice in done.json["notices"]] == ["warning"]
     assert (project.root / "tested/results.json").read_text() == done.out
     assert project.noted() == ["built"]
+    merged = project.tracevet("report", "built", "tested", "--format", "json").json
+    assert (len(merged["results"]), merged["missing"]) == (3, [])
 
     (project.candidate / "source.txt").write_text("newer\n")
     assert "as it is now" in project.integrate(*test).err

@@ -59,7 +59,7 @@ def test_builds_the_candidate_and_puts_the_checkout_back(project):
     assert all(step["status"] == "done" and step["duration_ns"] > 0 for step in saved["steps"])
     assert saved["facts"]["kineto"]["commit"] == git(project.candidate, "rev-parse", "HEAD")
     assert saved["facts"]["kineto"]["host_commit"] == git(project.host, "rev-parse", "HEAD")
-    assert project.tracevet("report", "tracevet-out").status == 0
+    assert "holds no result" in project.tracevet("report", "tracevet-out").out
 
 
 def test_a_failed_build_is_logged_and_undone(project):
@@ -172,6 +172,9 @@ def test_a_dry_run_lists_the_steps_and_writes_nothing(project):
     names = ["export", "fetch", "swap", "prepare", "build", "install", "tests", "suite"]
     assert [(step["name"], step["status"]) for step in steps] == [(n, "planned") for n in names]
     assert "USE_ROCM=1" in steps[0]["command"]
+    assert project.tracevet("integrate", "--backend=cpu", "--dry-run").out.endswith(
+        "nothing was run\n"
+    )
     assert sorted(project.root.rglob("*")) == before
 
 

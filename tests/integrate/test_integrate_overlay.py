@@ -39,7 +39,7 @@ def run(rig):
     overlaid = hasattr(process, "initialised")
     with rig.recorder.record() as trace:
         torch.ones(2) + 1
-    trace.expect("op name=aten::add" if {passes} else "op name=absent")
+    trace.expect("op name=aten::add" if {passes} else f"op tid={{5 if overlaid else 12345678}}")
 '''
 
 
@@ -84,23 +84,28 @@ def rewrite(path, old, new):
 
 def test_compare_reports_only_what_the_library_broke_or_fixed(overlay, tmp_path):
     (tmp_path / "own").mkdir()
-    for name, ranks, passes in [("cured", 2, "overlaid"), ("hopeless", 1, False), ("fine", 1, True)]:
+    for name, ranks, passes in [
+        ("cured", 2, "overlaid"),
+        ("hopeless", 1, False),
+        ("fine", 1, True),
+    ]:
         text = SCENARIO.format(summary=name, ranks=ranks, passes=passes)
         (tmp_path / f"own/{name}.py").write_text(text)
-    scenarios = ("--scenarios", "own", "cured", "hopeless", "fine", "forward-backward")
+    scenarios = ("--scenarios", "own", "cured", "hopeless", "fine", "fwd-bwd")
     done = overlay("--compare", *scenarios, source=FORWARDER + NO_FLOWS)
 
     assert done.status == 1, done.err
     results = {result["scenario"]: result for result in done.json["results"]}
     assert {name: result["status"] for name, result in results.items()} == {
         "cured": "pass",
-        "forward-backward": "fail",
+        "fwd-bwd": "fail",
     }
     assert results["cured"]["reason"].startswith("fixed by the change")
-    assert results["forward-backward"]["reason"].startswith("broken by the change")
-    assert "--kineto" in results["forward-backward"]["repeat"]
+    assert results["fwd-bwd"]["reason"].startswith("broken by the change")
+    assert "--kineto" in results["fwd-bwd"]["repeat"]
     counts = [done.json["comparison"][key] for key in ("compared", "broke", "fixed")]
     assert counts == [4, 1, 1]
+    assert done.json["notices"][-1]["message"] == "new with the change: expectation in 1 result"
     digest = hashlib.sha256((tmp_path / "my libs/libkineto.so").read_bytes()).hexdigest()
     assert done.json["facts"]["kineto"]["sha256"] == digest
     assert (tmp_path / "tracevet-out/results.json").read_text() == done.out
@@ -111,7 +116,9 @@ def test_compare_reports_only_what_the_library_broke_or_fixed(overlay, tmp_path)
 def test_a_harmless_library_shows_no_regression_in_upstream_tests(overlay, tracevet, tmp_path):
     (tmp_path / "test_a.py").write_text(
         "import ctypes, os\n"
-        "def test_fails_anyway(): assert os.getpid() == 0\n"
+        "def test_fails_anyway():\n"
+        "    is_overlaid = hasattr(ctypes.CDLL(None), 'initialised')\n"
+        "    raise ValueError('lost 1 copy' if is_overlaid else 'lost 20 copies')\n"
         "def test_notes_the_library():\n"
         "    print(hasattr(ctypes.CDLL(None), 'initialised'), file=open('seen', 'a'))\n"
     )
@@ -191,9 +198,12 @@ def test_a_file_that_is_no_library_is_refused(tracevet, headers, tmp_path, conte
     assert done.refused("lib.so", problem)
 
 
-def test_the_options_go_together(tracevet, tmp_path):
+def test_the_options_go_together(tracevet, headers, tmp_path):
     path = library(tmp_path / "lib.so", "")
     assert tracevet("run", "--compare").refused("needs both")
     assert tracevet("run", "--kineto", path).refused("needs both")
     assert tracevet("run", "--kineto", path, "--kineto-headers", ".").refused("no libkineto.h")
-    assert tracevet("run", "--kineto", "absent.so", "--kineto-headers", ".").refused("absent.so")
+    unbuilt = ("run", "--kineto", "absent.so", "--kineto-headers", headers)
+    assert tracevet(*unbuilt).refused("the headers match", "absent.so")
+    (headers / "Config.h").unlink()
+    assert "Config.h  is missing" in tracevet(*unbuilt).err

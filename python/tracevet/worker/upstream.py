@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Generator, Mapping
 from pathlib import Path
+from time import monotonic_ns  # Bound now, since tests patch the module.
 from typing import Any, TextIO
 
 import pytest
@@ -36,6 +37,7 @@ class Reporter:
         self._wanted = request.get("wanted")
         self._process = os.getpid()
         self._outcomes: list[dict[str, str]] = []
+        self._last_told = monotonic_ns()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
@@ -85,6 +87,8 @@ class Reporter:
         self._tell("finish", selector=_selector(nodeid), **worst)
 
     def _tell(self, event: str, **facts: Any) -> None:
+        now = monotonic_ns()
+        facts["elapsed"], self._last_told = now - self._last_told, now
         line = json.dumps({"event": event, **facts}, ensure_ascii=False)
         self._journal.write(line.encode(errors="replace").decode() + "\n")
 

@@ -47,8 +47,8 @@ const char* remedy(const fs::path& candidate, const char* symbol) {
 }  // namespace
 
 void prove_binding(const fs::path& candidate, const Installation& pytorch,
-                   const std::string& python, const Variables& environment,
-                   const util::Supervisor& supervisor) {
+                   const std::string& python, const Variables& environment) {
+  const util::Supervisor supervisor;
   suite::Workshop workshop(python, environment);
   const suite::Json reply = suite::ask(workshop, supervisor,
                                        {{"action", "bind"},

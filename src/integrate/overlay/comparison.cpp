@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <sstream>
 
 #include "suite/known/draft.hpp"
 #include "util/shell.hpp"
+#include "util/sort.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -34,8 +37,17 @@ Symptoms symptoms_of(const Result& result) {
   return symptoms;
 }
 
+/// What is left without figures, and without the endings by which "1 copy" and "2 copies" differ.
+std::string gist_of(const std::string& symptom) {
+  std::istringstream words(suite::generalise(symptom));
+  std::string gist;
+  for (std::string word; words >> word;)
+    gist += word.substr(0, word.find_last_not_of("iesy:,") + 1) + ' ';
+  return gist;
+}
+
 bool is_among(const std::string& symptom, const Symptoms& others) {
-  return std::ranges::count(others, suite::generalise(symptom), suite::generalise) > 0;
+  return std::ranges::count(others, gist_of(symptom), gist_of) > 0;
 }
 
 Symptoms only_in(const Result& result, const Result& other) {
@@ -90,13 +102,38 @@ Result fixed(const Result& candidate, const Result& stock, const std::string& wh
   return result;
 }
 
-std::string verdict(const model::Comparison& comparison, std::size_t failing_anyway) {
+/// One bug can break every result, so this names the rules that they broke, the commonest first.
+std::string causes_of(const std::vector<Result>& results) {
+  std::map<std::string, std::size_t> counts;
+  for (const Result& result : results) {
+    if (!result.fails()) continue;
+    std::set<std::string> causes;
+    for (const model::Finding& finding : result.findings()) {
+      if (finding.severity == Severity::error) causes.insert(finding.rule);
+    }
+    if (causes.empty()) causes.emplace(name_of(result.status));
+    for (const std::string& cause : causes) ++counts[cause];
+  }
+  std::vector<std::pair<std::string, std::size_t>> ranked(counts.begin(), counts.end());
+  util::sort_by(ranked, [](const auto& entry) { return ~entry.second; });
+  std::vector<std::string> parts;
+  parts.reserve(ranked.size());
+  for (const auto& [cause, count] : ranked)
+    parts.push_back(fmt::format("{} in {}", cause, util::count_of(count, "result")));
+  return util::join(parts, ", ");
+}
+
+void add_verdict(model::RunReport& report, const model::Comparison& comparison,
+                 std::size_t failing_anyway) {
+  const auto note = [&](std::string message) {
+    report.notices.push_back({Severity::note, std::move(message)});
+  };
+  if (failing_anyway > 0)
+    note(util::count_of(failing_anyway, "result") + " failed with or without the change");
   const std::vector<std::string> diff{"tracevet", "diff", comparison.stock, comparison.candidate};
-  return fmt::format(
-      "of {} the change broke {} and fixed {}{}; for all that it altered, see `{}`",
-      util::count_of(comparison.compared, "result"), comparison.broke, comparison.fixed,
-      failing_anyway == 0 ? "" : fmt::format(", and {} failed with or without it", failing_anyway),
-      util::shell_join(diff));
+  note(fmt::format("for all that the change altered, see `{}`", util::shell_join(diff)));
+  if (comparison.broke > 0) note("new with the change: " + causes_of(report.results));
+  report.comparison = comparison;
 }
 
 }  // namespace
@@ -146,8 +183,7 @@ model::RunReport compare_with_stock(const model::RunReport& candidate,
       report.results.back().status = Status::fail;
     }
   }
-  report.notices.push_back({Severity::note, verdict(comparison, failing_anyway)});
-  report.comparison = comparison;
+  add_verdict(report, comparison, failing_anyway);
   return report;
 }
 

@@ -25,36 +25,62 @@ bool can_be_preloaded(const fs::path& path) {
   return path.native().find_first_of(" :$") == std::string::npos;
 }
 
+Installation find_pytorch(const std::string& python) {
+  Installation pytorch = locate_pytorch(python, util::Supervisor());
+  if (!pytorch.problem.empty()) {
+    throw util::Error("cannot use the Python {}: {}", util::quote(python),
+                      util::printable(pytorch.problem));
+  }
+  if (pytorch.headers.empty() || pytorch.library.empty()) {
+    throw util::Error(
+        "the PyTorch of {} has no {}, so it cannot be overlaid; use `tracevet integrate`",
+        util::quote(python), pytorch.headers.empty() ? "include/kineto" : "lib/libtorch_cpu.so");
+  }
+  return pytorch;
+}
+
+fs::path matching_headers(const fs::path& named, const Installation& pytorch) {
+  fs::path headers = find_header_folder(named);
+  require_same_headers(headers, pytorch.headers);
+  return headers;
+}
+
+fs::path built_library(const fs::path& named) {
+  std::error_code unknown;
+  fs::path path = fs::canonical(named, unknown);
+  if (!unknown) return path;
+  throw util::Error("the headers match PyTorch's, but {} cannot be opened: {}; build it",
+                    util::quote(named.native()), unknown.message());
+}
+
 /// A library that has been found fit to stand in for the Kineto of a PyTorch.
 class Overlay {
  public:
   Overlay(const backend::Registry& registry, const OverlayOptions& overlay,
           const suite::RunOptions& options)
       : registry_(registry),
-        path_(fs::weakly_canonical(fs::absolute(overlay.library))),
+        pytorch_(find_pytorch(options.python)),
+        headers_(matching_headers(overlay.headers, pytorch_)),
+        path_(built_library(overlay.library)),
         library_(path_) {
-    const util::Supervisor supervisor;
-    const fs::path headers = find_header_folder(overlay.headers);
-    const Installation pytorch = find_pytorch(options.python, supervisor);
-    require_same_headers(headers, pytorch.headers);
-    if (fs::equivalent(headers, pytorch.headers)) {
+    if (fs::equivalent(headers_, pytorch_.headers)) {
       notices_.push_back({model::Severity::warning,
                           "--kineto-headers names PyTorch's own headers, so nothing shows that "
                           "the candidate was built from the same"});
     }
     for (const std::string& name : options.backends) require_backend(registry.named(name));
-    refuse_pytorch_itself(pytorch);
+    refuse_pytorch_itself();
 
     candidate_ = {.route = "overlay",
                   .path = path_,
                   .sha256 = digest_file(path_),
-                  .commit = commit_of(headers)};
+                  .commit = commit_of(headers_)};
     environment_ = options.environment;
     const std::string earlier = variable(preload);
     // After what the user preloads, since a sanitizer's runtime must come first.
     environment_[preload] = (earlier.empty() ? "" : earlier + ":") + preloadable_path().native();
     options.on_activity("proving that PyTorch binds to " + overlay.library);
-    prove_binding(path_, pytorch, options.python, environment_, supervisor);
+    prove_binding(path_, pytorch_, options.python, environment_);
   }
 
   /// The options of a run that uses this library, and records it.
@@ -77,20 +103,6 @@ class Overlay {
   }
 
  private:
-  static Installation find_pytorch(const std::string& python, const util::Supervisor& supervisor) {
-    Installation pytorch = locate_pytorch(python, supervisor);
-    if (!pytorch.problem.empty()) {
-      throw util::Error("cannot use the Python {}: {}", util::quote(python),
-                        util::printable(pytorch.problem));
-    }
-    if (pytorch.headers.empty() || pytorch.library.empty()) {
-      throw util::Error(
-          "the PyTorch of {} has no {}, so it cannot be overlaid; use `tracevet integrate`",
-          util::quote(python), pytorch.headers.empty() ? "include/kineto" : "lib/libtorch_cpu.so");
-    }
-    return pytorch;
-  }
-
   /// Empty unless a checkout tracks the headers, as one that merely holds an installed copy does
   /// not.
   static std::string commit_of(const fs::path& headers) {
@@ -99,8 +111,8 @@ class Overlay {
     return git.try_ask({"rev-parse", "--verify", "HEAD"}).value_or("");
   }
 
-  void refuse_pytorch_itself(const Installation& pytorch) const {
-    if (!fs::equivalent(path_, pytorch.library)) return;
+  void refuse_pytorch_itself() const {
+    if (!fs::equivalent(path_, pytorch_.library)) return;
     throw util::Error("{} is PyTorch's own library; give --kineto the one that you built",
                       util::quote(path_.native()));
   }
@@ -130,6 +142,8 @@ class Overlay {
   }
 
   const backend::Registry& registry_;
+  Installation pytorch_;
+  fs::path headers_;  ///< Checked first, so that one learns which commit to build before building.
   fs::path path_;
   SharedLibrary library_;
   util::TemporaryFolder links_;

@@ -21,6 +21,7 @@ Builder::Builder(const SourceSettings& settings, const SourceOptions& options, c
   // A git hook sets these, which would point every command at the hook's repository.
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) variables.erase(name);
   ScopedEnvironment::replace(variables);
+  ScopedEnvironment::add({{"GIT_TERMINAL_PROMPT", "0"}});  // It would wait unseen, in a log.
   ScopedEnvironment::add({{"TRACEVET_BACKEND", recipe.profile->name},
                           {"TRACEVET_HOST", host.folder()},
                           {"TRACEVET_CANDIDATE", settings.candidate},

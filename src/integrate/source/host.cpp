@@ -28,10 +28,7 @@ Swap::Place place_of(const SourceSettings& settings) {
   return {host, fs::path(git.ask({"rev-parse", "--absolute-git-dir"})) / "tracevet"};
 }
 
-/// A password prompt would wait unseen, in a log.
-std::string git_line(const Git::Words& words) {
-  return "GIT_TERMINAL_PROMPT=0 git " + util::shell_join(words);
-}
+std::string git_line(const Git::Words& words) { return "git " + util::shell_join(words); }
 
 /// What of the submodule's is not in the commit that the host records, in a few words.
 std::string local_changes(const fs::path& submodule, const std::string& recorded) {

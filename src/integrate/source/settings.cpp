@@ -72,8 +72,12 @@ Recipe parse_recipe(const backend::Profile& profile, const config::Table& own,
                 .prepare = holder("prepare").texts("prepare"),
                 .build = holder("build").texts("build"),
                 .install = holder("install").texts("install")};
-  if (recipe.build.empty())
-    own.fail("build", "'build' must list the commands that build the host; tracevet has none");
+  if (recipe.build.empty()) {
+    holder("build").fail(
+        "build",
+        fmt::format("'build' must list the commands that build the host for {}; tracevet has none",
+                    profile.name));
+  }
   // Neither is resolved: a script may be on another runner only, and a venv's python is a link.
   if (const auto setup = holder("setup").string("setup")) recipe.setup = expand(base, *setup);
   if (recipe.python.find('/') != std::string::npos) recipe.python = expand(base, recipe.python);
@@ -98,12 +102,7 @@ Recipe choose_recipe(const config::Table& table, const fs::path& base,
     throw util::Error("name the back end to build for with --backend{}",
                       names.empty() ? "" : ": " + util::join(names, ", "));
   }
-  const backend::Profile& profile = registry.named(backend);
-  if (!backends.has(backend) && !table.has("build"))
-    table.fail("backends", fmt::format("there are no build commands for {0}; give them as 'build' "
-                                       "in [integrate.backends.{0}]",
-                                       backend));
-  return parse_recipe(profile, backends.table(backend), table, base);
+  return parse_recipe(registry.named(backend), backends.table(backend), table, base);
 }
 
 std::vector<std::string> files(const config::Table& table, std::string_view key,

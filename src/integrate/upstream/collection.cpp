@@ -32,9 +32,8 @@ void add_uncollected(Collection& collection, const Json& event, model::Result re
     collection.uncollected.push_back({file, std::move(result)});
 }
 
-void take(const Json& event, util::Nanoseconds elapsed, Collection& collection) {
-  if (event.at("event") == "uncollected")
-    add_uncollected(collection, event, result_of(event, elapsed));
+void take(const Json& event, Collection& collection) {
+  if (event.at("event") == "uncollected") add_uncollected(collection, event, result_of(event));
   if (event.at("event") != "collected") return;
   collection.root = event.at("root").get<std::string>();
   std::set<std::pair<fs::path, std::string>> seen;
@@ -77,8 +76,8 @@ Collection collect(Sessions& sessions, std::vector<std::string> arguments) {
   while (!arguments.empty()) {
     std::vector<std::string> words(ignored.begin(), ignored.end());
     words.insert(words.end(), arguments.begin(), arguments.end());
-    const Ending ending = sessions.run(
-        words, {}, [&](const Json& event, auto elapsed) { take(event, elapsed, collection); });
+    const Ending ending =
+        sessions.run(words, {}, [&](const Json& event) { take(event, collection); });
     if (!ending.unfinished) {
       if (collection.root.empty() || ending.pytest_status == pytest_internal_error ||
           ending.pytest_status == pytest_usage_error)
@@ -100,12 +99,12 @@ Collection collect(Sessions& sessions, std::vector<std::string> arguments) {
   refuse(fmt::format("{}: {}", file.id, result.reason), sessions);
 }
 
-model::Result result_of(const Json& event, util::Nanoseconds duration) {
+model::Result result_of(const Json& event) {
   const std::string status = event.at("status");
   return {.status = util::parse_enum<model::Status>(model::status_names, "status", status),
           .reason = event.value("reason", ""),
           .detail = event.value("detail", ""),
-          .duration = duration};
+          .duration = event.at("elapsed")};
 }
 
 model::Result result_of(const Ending& ending) {

@@ -30,7 +30,7 @@ void require_files(const std::vector<std::string>& arguments,
 Collection collect(Sessions& sessions, std::vector<std::string> arguments);
 
 /// The result that a "finish" or "uncollected" event tells of.
-model::Result result_of(const suite::Json& event, util::Nanoseconds duration);
+model::Result result_of(const suite::Json& event);
 model::Result result_of(const Ending& ending);
 
 }  // namespace tracevet::integrate

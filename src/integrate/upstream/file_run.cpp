@@ -30,11 +30,11 @@ void FileRun::run_session() {
   wanted.reserve(waiting_.size());
   for (const Pending& pending : waiting_) wanted.push_back(pending.test.selector);
 
-  const auto listen = [&](const suite::Json& event, util::Nanoseconds elapsed) {
+  const auto listen = [&](const suite::Json& event) {
     const std::string selector = event.value("selector", "");
     if (event.at("event") == "start")
       means_.on_start({fmt::format("{}::{}", file_.id, selector), file_.file, selector});
-    if (event.at("event") == "finish") record(selector, result_of(event, elapsed));
+    if (event.at("event") == "finish") record(selector, result_of(event));
   };
   const Ending ending = means_.sessions.run({"--rootdir", means_.root, file_.file}, wanted, listen);
 

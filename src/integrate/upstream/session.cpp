@@ -101,7 +101,7 @@ class Watch {
     unfinished_ = kind == "start" || kind == "import" ? std::optional(event) : std::nullopt;
     const std::chrono::seconds least = kind == "finish" ? least_time_between : least_time_to_import;
     limit_ = kind == "start" ? setting_.time_limit : std::max(setting_.time_limit, least);
-    listener_(event, elapsed());
+    listener_(event);
     since_ = Clock::now();
   }
 

@@ -37,8 +37,8 @@ class Sessions {
     std::filesystem::path logs;
     std::chrono::seconds time_limit;  ///< For each test.
   };
-  /// Takes each event of the journal, with the time since the one before.
-  using Listener = std::function<void(const suite::Json& event, util::Nanoseconds elapsed)>;
+  /// Takes each event of the journal.
+  using Listener = std::function<void(const suite::Json& event)>;
 
   explicit Sessions(Setting setting) : setting_(std::move(setting)) {}
 

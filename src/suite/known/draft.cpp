@@ -15,8 +15,10 @@ std::string without_long_numbers(std::string text) {
   constexpr std::size_t shortest = 4;
   for (std::size_t at = 0; (at = text.find_first_of(digits, at)) != std::string::npos;) {
     const std::size_t length = std::min(text.find_first_not_of(digits, at), text.size()) - at;
-    if (length >= shortest) text.replace(at, length, 1, '*');
-    at += length >= shortest ? 1 : length;
+    // In a fresh container the ids of processes and threads are short.
+    const bool varies = length >= shortest || text.substr(0, at).ends_with("id=");
+    if (varies) text.replace(at, length, 1, '*');
+    at += varies ? 1 : length;
   }
   return text;
 }

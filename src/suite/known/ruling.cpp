@@ -14,7 +14,11 @@ using model::Status;
 constexpr std::size_t most_tries_of_a_flaky_test = 3;
 
 bool has_passed(const Result& result) { return result.status == Status::pass; }
-bool has_failed(const Result& result) { return is_failure(result.status); }
+
+/// A test that is marked to fail, and passes, has no symptom that an entry could excuse.
+bool has_failed(const Result& result) {
+  return is_failure(result.status) && result.status != Status::unexpected_pass;
+}
 
 std::string title_of(const Result& result) {
   return fmt::format("{} on {}", result.scenario, result.backend);
@@ -23,7 +27,7 @@ std::string title_of(const Result& result) {
 }  // namespace
 
 std::vector<std::string> symptoms_of(const Result& result, Warnings warnings) {
-  if (!has_failed(result) || result.status == Status::unexpected_pass) return {};
+  if (!has_failed(result)) return {};
   std::vector<std::string> symptoms;
   for (const model::Finding& finding : result.findings()) {
     std::string symptom = fmt::format("{}: {}", finding.rule, finding.message);
