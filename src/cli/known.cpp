@@ -11,7 +11,7 @@ namespace {
 
 void tell(const std::string& message) { util::print(util::Stream::err, message + '\n'); }
 
-/// A failure that no new entry can mend.
+/// The failures that no new entry can mend.
 void tell_of_entries_to_change(const model::RunReport& run,
                                std::span<const suite::KnownEntry> drafts) {
   for (const model::Result& result : run.results) {
@@ -23,6 +23,9 @@ void tell_of_entries_to_change(const model::RunReport& run,
     } else if (result.status == model::Status::flaky && result.fails() && !is_drafted) {
       tell(title + R"( was flaky: its entry needs action = "flaky")");
     }
+  }
+  for (const model::Notice& notice : run.notices) {
+    if (notice.severity == model::Severity::error) tell(util::printable(notice.message));
   }
 }
 

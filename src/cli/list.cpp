@@ -10,12 +10,22 @@ namespace {
 
 using Topics = std::vector<model::Topic>;
 
-Topics scenarios(const Context& context) {
-  return suite::list_scenarios(
-      suite::Settings::parse(context.config, context.config_file).scenario_folders);
+using Folders = std::vector<std::string>;
+
+Topics scenarios(const Context& context, const Folders& added) {
+  Folders folders = suite::Settings::parse(context.config, context.config_file).scenario_folders;
+  folders.insert(folders.end(), added.begin(), added.end());
+  Topics topics;
+  for (const suite::Scenario& scenario : suite::find_scenarios(folders))
+    topics.push_back({scenario.name, scenario.summary});
+  return topics;
 }
 
-Topics backends(const Context& context) {
+Topics rules(const Context& /*context*/, const Folders& /*added*/) {
+  return check::describe_rules();
+}
+
+Topics backends(const Context& context, const Folders& /*added*/) {
   const backend::Registry registry(context.config.table("backends"));
   Topics topics;
   for (const backend::Profile& profile : registry.profiles()) {
@@ -28,7 +38,7 @@ Topics backends(const Context& context) {
   return topics;
 }
 
-Topics faults(const Context& context) {
+Topics faults(const Context& context, const Folders& /*added*/) {
   const backend::Registry registry(context.config.table("backends"));
   Topics topics;
   for (const backend::Profile& profile : registry.profiles()) {
@@ -39,12 +49,12 @@ Topics faults(const Context& context) {
 
 struct Subject {
   std::string_view name;
-  Topics (*topics)(const Context&);
+  Topics (*topics)(const Context&, const Folders&);
 };
 
 constexpr std::array subjects{
     Subject{"scenarios", scenarios},
-    Subject{"rules", [](const Context&) { return check::describe_rules(); }},
+    Subject{"rules", rules},
     Subject{"backends", backends},
     Subject{"faults", faults},
 };
@@ -57,16 +67,18 @@ class List final : public Command {
   void declare(Arguments& arguments) override {
     arguments.text("what", "WHAT", subject_, "scenarios, rules, backends or faults",
                    Arguments::Need::required);
+    arguments.texts("--scenarios", "DIR", folders_, "Add the scenarios in this folder");
   }
 
   Outcome run(const Context& context) override {
     const Subject& subject = util::find_named(subjects, &Subject::name, "list", subject_);
-    context.show(model::Catalogue{subject_, subject.topics(context)});
+    context.show(model::Catalogue{subject_, subject.topics(context, folders_)});
     return Outcome::as_expected;
   }
 
  private:
   std::string subject_;
+  Folders folders_;
 };
 
 }  // namespace

@@ -49,7 +49,7 @@ class Run final : public Command {
     const model::RunReport report =
         integrate::run_overlaid(registry, overlay_, options_, [&](const auto& options) {
           if (!only_lends_rank) return suite::run_suite(registry, checker, options);
-          suite::lend_rank(options);
+          suite::lend_rank(registry, options);
           return model::RunReport();
         });
     if (only_lends_rank) return Outcome::as_expected;

@@ -67,6 +67,15 @@ void probe_alone(Workshop& workshop, const util::Supervisor& supervisor, const P
   }
 }
 
+/// " (the last line that a worker printed)", but for the stacks that Python adds to a crash.
+std::string last_words_in(const std::filesystem::path& log) {
+  const std::string whole = util::read_file(log);
+  const std::string_view own =
+      util::trim(std::string_view(whole).substr(0, whole.find("Fatal Python error")));
+  if (own.empty()) return "";
+  return fmt::format(" ({})", util::shorten(util::trim(util::lines_of(own).back()), 200));
+}
+
 }  // namespace
 
 Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
@@ -81,10 +90,8 @@ Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
       return {{"error", fmt::format("it did not answer in {} s", time_limit.count())}};
   }
   if (const auto reply = worker->reply()) return *reply;
-  const std::string tail = log_tail(log);
-  const std::string last_words =
-      tail.empty() ? "" : fmt::format(" ({})", util::trim(util::lines_of(tail).back()));
-  return {{"error", fmt::format("it {} without an answer{}", exit->describe(), last_words)}};
+  return {
+      {"error", fmt::format("it {} without an answer{}", exit->describe(), last_words_in(log))}};
 }
 
 Probed probe(Workshop& workshop, const util::Supervisor& supervisor,

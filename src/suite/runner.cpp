@@ -88,6 +88,18 @@ class Schedule {
   std::map<std::size_t, Trial> running_;
 };
 
+/// Throws Error unless the probe finds what is demanded.
+Probed require_machine(Workshop& workshop, const util::Supervisor& supervisor,
+                       const Demands& demands, std::span<const Scenario> scenarios,
+                       const RunOptions& options) {
+  options.on_activity(probing(options.python));
+  Probed probed = probe(workshop, supervisor, demands.to_probe(), scenarios,
+                        demands.names_backends() ? Simulators::always : Simulators::as_last_resort,
+                        options.time_limit);
+  if (const auto obstacle = demands.obstacle(probed.facts)) throw util::Error("{}", *obstacle);
+  return probed;
+}
+
 std::vector<std::string> backends_of(const std::vector<Case>& cases) {
   std::vector<std::string> names;
   for (const Case& what : cases) {
@@ -107,12 +119,7 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   const util::Supervisor supervisor;
   Workshop workshop(options.python, environment_of(options));
   if (options.fork) workshop.allow_forks(supervisor);
-  options.on_activity(probing(options.python));
-  const Probed probed =
-      probe(workshop, supervisor, demands.to_probe(), scenarios,
-            demands.names_backends() ? Simulators::always : Simulators::as_last_resort,
-            options.time_limit);
-  if (const auto obstacle = demands.obstacle(probed.facts)) throw util::Error("{}", *obstacle);
+  const Probed probed = require_machine(workshop, supervisor, demands, scenarios, options);
 
   Plan plan = plan_run(registry, demands, scenarios, probed, options);
   options.on_probed(probed.facts, backends_of(plan.cases));
@@ -140,11 +147,17 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   return report;
 }
 
-void lend_rank(const RunOptions& options) {
+void lend_rank(const backend::Registry& registry, const RunOptions& options) {
+  const Launch& launch = options.launch.value();
   const util::Supervisor supervisor;
   Workshop workshop(options.python, environment_of(options));
   if (options.fork) workshop.allow_forks(supervisor);
-  follow(options.launch.value(), options.out, workshop, supervisor);
+  // Rank 0 sees only its own machine.
+  if (launch.local_rank == 0) {
+    const Demands demands(registry, options.backends, options.fault, options.settings.hardware);
+    require_machine(workshop, supervisor, demands, {}, options);
+  }
+  follow(launch, options.out, workshop, supervisor);
 }
 
 }  // namespace tracevet::suite

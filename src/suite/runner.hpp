@@ -55,6 +55,6 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
                            const RunOptions& options);
 
 /// The part in `run_suite` of every rank but 0 that torchrun started.
-void lend_rank(const RunOptions& options);
+void lend_rank(const backend::Registry& registry, const RunOptions& options);
 
 }  // namespace tracevet::suite

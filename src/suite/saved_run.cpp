@@ -5,6 +5,7 @@
 #include "model/results_file.hpp"
 #include "suite/out_folder.hpp"
 #include "suite/remarks.hpp"
+#include "suite/scenarios.hpp"
 #include "suite/verdict.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -15,12 +16,20 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// It becomes a folder, and a word of a command.
-bool is_plain(std::string_view name) {
-  const auto is_allowed = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_';
-  };
-  return !name.empty() && !name.starts_with('-') && std::ranges::all_of(name, is_allowed);
+std::vector<model::Result> judge_tries(const model::PlannedCase& what, const fs::path& folder,
+                                       const check::Checker& checker, const Ruling& ruling) {
+  std::vector<model::Result> tries;
+  while (tries.empty() || fs::exists(folder_of_try(folder, tries.size()))) {
+    const fs::path own = folder_of_try(folder, tries.size());
+    Record record = Record::load(own);
+    // A run with today's known failures would not have got this far.
+    if (const auto excuse = ruling.skip(); excuse && record.ending != model::Status::unsupported)
+      record = {.ending = model::Status::skip, .reason = excuse->reason};
+    record.backend = what.backend;
+    record.scenario = what.scenario;
+    tries.push_back(judge_record(record, own, checker));
+  }
+  return tries;
 }
 
 }  // namespace
@@ -61,8 +70,12 @@ SavedRun::SavedRun(const std::string& folder)
     throw util::Error("{} is not that of a plain `tracevet run`; name a folder within it that is",
                       util::quote(file_));
   }
+  if (saved_.results.empty()) {
+    throw util::Error("the run of {} was cut short before its first result; run it again",
+                      util::quote(file_));
+  }
   for (const model::PlannedCase& what : saved_.planned) {
-    if (is_plain(what.backend) && is_plain(what.scenario)) continue;
+    if (is_plain_name(what.backend) && is_plain_name(what.scenario)) continue;
     throw util::Error("{} is damaged: {} on {} is no scenario's name; ask for the folder again",
                       util::quote(file_), util::quote(what.scenario), util::quote(what.backend));
   }
@@ -121,18 +134,16 @@ model::RunReport SavedRun::judge(const check::Checker& checker, const KnownFailu
 model::Result SavedRun::judge_case(const model::PlannedCase& what, const check::Checker& checker,
                                    const KnownFailures& known,
                                    std::vector<model::Notice>& notices) const {
-  const fs::path folder = folder_ / what.backend / what.scenario;
-  std::vector<model::Result> tries;
-  while (tries.empty() || fs::exists(folder_of_try(folder, tries.size()))) {
-    const fs::path own = folder_of_try(folder, tries.size());
-    Record record = Record::load(own);
-    record.backend = what.backend;
-    record.scenario = what.scenario;
-    tries.push_back(judge_record(record, own, checker));
+  const Ruling ruling =
+      known.ruling(what.scenario, circumstances_of(saved_.facts, what.backend, saved_.fault),
+                   warnings_of(checker));
+  model::Result result = ruling.settle(
+      judge_tries(what, folder_ / what.backend / what.scenario, checker, ruling), notices);
+  if (result.status == model::Status::skip && !result.known) {
+    notices.push_back({model::Severity::warning,
+                       fmt::format("the run skipped {} on {}, which no known failure here allows",
+                                   what.scenario, what.backend)});
   }
-  const Circumstances circumstances = circumstances_of(saved_.facts, what.backend, saved_.fault);
-  model::Result result =
-      known.ruling(what.scenario, circumstances, warnings_of(checker)).settle(tries, notices);
 
   // Not the saved command, which could be any.
   std::vector<std::string> words{"tracevet", "run", "--backend", what.backend, what.scenario};

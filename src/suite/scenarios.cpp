@@ -18,14 +18,15 @@ namespace {
 
 /// The first line of the docstring that a scenario's file starts with, after any comments.
 std::string summary_of(std::string_view source) {
-  constexpr std::string_view quotes = R"(""")";
-  for (std::string_view line : util::lines_of(source)) {
-    if (line.empty() || line.starts_with('#')) continue;
-    if (!line.starts_with(quotes)) break;
-    line.remove_prefix(quotes.size());
-    return std::string(util::trim(line.substr(0, line.find(quotes))));
-  }
-  return "";
+  source = util::trim(source);
+  while (source.starts_with('#'))
+    source = util::trim(source.substr(std::min(source.find('\n'), source.size())));
+  if (source.starts_with('r')) source.remove_prefix(1);
+  const std::string_view quotes = source.substr(0, 3);
+  if (quotes != R"(""")" && quotes != "'''") return "";
+  source = util::trim(source.substr(quotes.size()));
+  return std::string(
+      util::trim(source.substr(0, std::min(source.find('\n'), source.find(quotes)))));
 }
 
 bool is_scenario(const fs::path& file) {
@@ -39,18 +40,12 @@ std::string name_of(const fs::path& file) {
   return name;
 }
 
-/// The name becomes a folder, and a word of a command.
-bool is_plain(std::string_view name) {
-  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-'; };
-  return !name.starts_with('-') && std::ranges::all_of(name, is_allowed);
-}
-
 std::vector<Scenario> scenarios_in(const std::string& folder) {
   std::vector<Scenario> found;
   std::error_code error;
   for (const fs::path& file : fs::directory_iterator(folder, error)) {
     if (!is_scenario(file)) continue;
-    if (!is_plain(name_of(file))) {
+    if (!is_plain_name(name_of(file))) {
       throw util::Error("{} cannot name a scenario; use only letters, digits and '_'",
                         util::quote(file.native()));
     }
@@ -63,7 +58,26 @@ std::vector<Scenario> scenarios_in(const std::string& folder) {
   return found;
 }
 
+[[noreturn]] void refuse_unknown(const std::string& glob, const std::vector<Scenario>& all) {
+  std::vector<std::string_view> names(all.size());
+  std::ranges::transform(all, names.begin(), &Scenario::name);
+  // With no near name to ask about, it would list every scenario.
+  if (const std::string message = util::unknown_name("scenario", glob, names);
+      message.ends_with('?'))
+    throw util::Error("{}", message);
+  throw util::Error(
+      "unknown scenario {}; see `tracevet list scenarios`, or add its folder with --scenarios",
+      util::quote(glob));
+}
+
 }  // namespace
+
+bool is_plain_name(std::string_view name) {
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_';
+  };
+  return !name.empty() && !name.starts_with('-') && std::ranges::all_of(name, is_allowed);
+}
 
 std::vector<Scenario> find_scenarios(const std::vector<std::string>& folders) {
   std::map<std::string, Scenario> by_name;
@@ -86,19 +100,11 @@ std::vector<std::string> names_of(const std::vector<Scenario>& scenarios) {
   return names;
 }
 
-std::vector<model::Topic> list_scenarios(const std::vector<std::string>& folders) {
-  std::vector<model::Topic> topics;
-  for (const Scenario& scenario : find_scenarios(folders))
-    topics.push_back({scenario.name, scenario.summary});
-  return topics;
-}
-
 std::vector<Scenario> select_scenarios(std::vector<Scenario> all,
                                        const std::vector<std::string>& globs) {
   for (const std::string& glob : globs) {
     const auto matches = [&](const Scenario& each) { return util::glob_matches(glob, each.name); };
-    if (std::ranges::none_of(all, matches))
-      util::find_named(all, &Scenario::name, "scenario", glob);
+    if (std::ranges::none_of(all, matches)) refuse_unknown(glob, all);
   }
   if (!globs.empty())
     std::erase_if(all, [&](const Scenario& each) { return !util::any_matches(globs, each.name); });

@@ -7,6 +7,7 @@ import platform
 import traceback
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -80,12 +81,14 @@ def _describe_build(backend: Backend) -> dict[str, Any]:
     version = getattr(torch.version, backend.version, None) if backend.version else ""
     if version is not None and hasattr(torch, backend.device):
         return {"name": backend.name, "built": True, "runtime_version": str(version)}
-    return {
-        "name": backend.name,
-        "built": False,
-        "reason": f"PyTorch {torch.__version__} was built without {backend.name}; "
-        "use --python to name a build with it",
-    }
+    reason = (
+        f"importing {backend.module} left no torch.{backend.device}; have it call "
+        "torch._register_device_module, or correct `device` in the profile"
+        if backend.module and version is not None
+        else f"PyTorch {torch.__version__} was built without {backend.name}; "
+        "use --python to name a build with it"
+    )
+    return {"name": backend.name, "built": False, "reason": reason}
 
 
 def _describe_backend(backend: Backend) -> dict[str, Any]:
@@ -99,8 +102,19 @@ def _describe_backend(backend: Backend) -> dict[str, Any]:
         facts["reason"] = str(error)
     except Exception as error:  # One vendor's broken driver must not hide the other back ends.
         traceback.print_exc()
-        facts["reason"] = f"probing it raised {one_line(error)}; check its driver and its profile"
+        facts["reason"] = (
+            f"probing it raised {one_line(error)}{_place_of(error)}; "
+            "check its driver and its profile"
+        )
     return {**facts, "available": not facts["reason"]}
+
+
+def _place_of(error: Exception) -> str:
+    """The probe's log is not kept, so a vendor has only this to go by."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if not frame.filename.startswith(("<", str(Path(__file__).parent))):
+            return f" (at {frame.filename}:{frame.lineno})"
+    return ""
 
 
 def _describe_device(device: Device) -> dict[str, Any]:
@@ -142,6 +156,11 @@ def _traceable_device(backend: Backend) -> Device:
             "check the driver, and that a device is visible to this process"
         )
 
+    if not hasattr(torch.profiler.ProfilerActivity, backend.activity):
+        raise UnsupportedError(
+            f"{pytorch} has no ProfilerActivity.{backend.activity}; "
+            "correct `activity` in the profile, or use a newer PyTorch"
+        )
     if device.activity not in torch.profiler.supported_activities():  # type: ignore[no-untyped-call]
         raise UnsupportedError(
             f"{pytorch} cannot trace {backend.name} devices; "

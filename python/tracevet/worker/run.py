@@ -1,5 +1,6 @@
 """Runs one rank of one scenario, and reports how it ended and what it recorded."""
 
+import importlib
 import time
 import traceback
 from collections.abc import Mapping
@@ -23,9 +24,9 @@ def run(request: Mapping[str, Any]) -> dict[str, Any]:
     except UnsupportedError as error:
         outcome, reason = "unsupported", str(error)
     except ProfilerError as error:
-        outcome, reason, stack = "failed", str(error), traceback.format_exc()
+        outcome, reason, stack = "failed", str(error), _stack_of(error)
     except BaseException as error:
-        outcome, reason, stack = "broken", one_line(error), traceback.format_exc()
+        outcome, reason, stack = "broken", one_line(error), _stack_of(error)
 
     traces = [
         {"file": trace.file, "expect": list(map(str, trace.expectations))} for trace in recorded
@@ -37,6 +38,15 @@ def run(request: Mapping[str, Any]) -> dict[str, Any]:
         "traces": traces,
         "ended": time.time(),
     }
+
+
+def _stack_of(error: BaseException) -> str:
+    """Starts at the scenario's own code, as the frames that led there are always the same."""
+    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen importlib")
+    entry = error.__traceback__
+    while entry and entry.tb_frame.f_code.co_filename.startswith(ours):
+        entry = entry.tb_next
+    return "".join(traceback.format_exception(type(error), error, entry or error.__traceback__))
 
 
 def _build_rig(request: Mapping[str, Any]) -> Rig:

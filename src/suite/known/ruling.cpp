@@ -63,8 +63,8 @@ Result Ruling::settle(std::span<const Result> tries, std::vector<model::Notice>&
   const auto first_failure = std::ranges::find_if(tries, has_failed);
   if (first_failure == tries.end()) return settle_pass(tries.front(), notices);
 
-  const auto surprise =
-      std::ranges::find_if(tries, [&](const Result& each) { return !unexcused(each).empty(); });
+  const auto is_surprise = [&](const Result& each) { return !unexcused(each).empty(); };
+  const auto surprise = std::ranges::find_if(tries, is_surprise);
   Result result = surprise == tries.end() ? *first_failure : *surprise;
   const std::string symptom =
       surprise == tries.end() ? symptoms_of(result, warnings_).front() : unexcused(result).front();
@@ -73,7 +73,8 @@ Result Ruling::settle(std::span<const Result> tries, std::vector<model::Notice>&
                                                    title_of(result), symptom)});
   }
 
-  if (std::ranges::any_of(tries, has_passed)) {
+  const bool surprise_went = surprise != tries.end() && !std::ranges::all_of(tries, is_surprise);
+  if (surprise_went || std::ranges::any_of(tries, has_passed)) {
     if (surprise == tries.end() && is_allowed_to_flake(result))
       result.known = excuser_of(result)->excuse;
     result.status = Status::flaky;

@@ -84,3 +84,4 @@ profiler = submodule(
     supported_activities=lambda: {"CPU", "CUDA"},
 )
 submodule("_dynamo")
+sys.modules["triton"] = SimpleNamespace(__version__="9.9") if machine.get("triton", True) else None
