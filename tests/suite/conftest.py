@@ -77,7 +77,7 @@ class Project:
     def variables(self):
         return {
             **self.environment,
-            "PYTHONPATH": str(STAND_IN),
+            "PYTHONPATH": os.pathsep.join(map(str, [STAND_IN, self.folder])),
             "STAND_IN": json.dumps(self.machine),
         }
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from doc_samples import blocks
+
 
 def doctor(project, *arguments):
     return project("doctor", *arguments)
@@ -17,7 +19,7 @@ def test_it_shows_what_was_probed(project):
         "3.1.4+stand.in",
         "Kineto",
         "c0ffee",
-        "Triton",
+        "Triton   9.9",
         "8 devices",
         "architecture gfx950",
     ):
@@ -66,14 +68,37 @@ def test_a_driver_that_crashes_hides_no_other_back_end(project):
     assert "signal 6" in next(each["reason"] for each in found if each["name"] == "cuda")
 
 
-def test_missing_collectives_and_stale_entries_are_warnings(project):
-    project.machine["collectives"] = []
+@pytest.mark.parametrize(
+    ("module", "words"),
+    [
+        (None, ["needs the module torch_acme", "PYTHONPATH"]),
+        ("pass", ["left no torch.acme", "_register_device_module"]),
+        ("torch.acme = torch.Devices(1)", ["no ProfilerActivity.PrivateUse1", "`activity`"]),
+        ("raise ImportError('no libacme')", ["no libacme", "torch_acme.py:2"]),
+        ("print('bad firmware'); os.abort()", ["signal 6", "(bad firmware)"]),
+    ],
+    ids=range(5),
+)
+def test_a_vendors_first_mistakes_are_explained(project, module, words):
+    project.configure(blocks("extending.md", "toml")[0])
+    if module:
+        (project.folder / "torch_acme.py").write_text(f"import os, torch\n{module}")
+
+    done = doctor(project, "--backend", "acme")
+
+    assert done.refused(*words), done.err
+
+
+def test_missing_tools_and_stale_entries_are_warnings(project):
+    project.fit("cuda")
+    project.machine |= {"collectives": [], "triton": False}
     project.configure('[[known]]\ntest = "gem"\naction = "skip"\nreason = "why"')
 
-    done = doctor(project, "--backend", "cpu")
+    done = doctor(project, "--backend", "cuda")
 
     assert done.status == 0
-    assert "built without gloo" in done.out
+    assert "built without nccl" in done.out
+    assert "Triton is not installed" in done.out
     assert "did you mean 'gemm'" in done.out
 
 

@@ -1,12 +1,10 @@
 """Known failures, and the command that writes them."""
 
 import re
-from pathlib import Path
 
 import pytest
 import tomllib
 
-ROOT = Path(__file__).parents[2]
 MISS = "record(rig).expect('op count=2')"
 
 
@@ -57,6 +55,7 @@ def test_what_an_entry_allows_is_green(project):
         ("record(rig)", entry("my-test"), "unexpected-pass"),
         (failing_on(2), entry("my-test"), "flaky"),
         (failing_on(1), "", "flaky"),
+        (f"tries() > 1 or os.abort(); {MISS}", entry("my-test"), "flaky"),
         ("os.abort()", entry("my-test"), "crash"),
         (MISS, entry("my-test", '"expectation: *count=3*"'), "fail"),
         (MISS + "; record(rig, '', 'other')", entry("my-test"), "fail"),
@@ -64,7 +63,7 @@ def test_what_an_entry_allows_is_green(project):
         ("record(rig, '')", entry("my-test", action='"flaky"'), "fail"),
         (MISS, entry("my-test") + entry("my-test", '"flow-paired"'), "known-fail"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_surprise_is_red(project, body, known, status):
     project.scenario("my-test", body)
@@ -129,6 +128,7 @@ def test_a_stale_entry_fails_a_run_of_any_scenario(project, known, complaint):
     assert done.status == 1
     assert complaint in done.out
     assert re.search(r"^pass +cpu +my-pass", done.out, re.MULTILINE)
+    assert complaint in project("known").err
 
 
 @pytest.mark.parametrize(
@@ -204,12 +204,3 @@ def test_known_needs_a_run_and_overwrites_nothing(project):
     assert project("known", "there/results.json", "-o", "new.toml").status == 0
     [written] = tomllib.loads((project.folder / "new.toml").read_text())["known"]
     assert written["test"] == "my-miss"
-
-
-def test_the_entry_in_the_manual_is_valid(project):
-    page = (ROOT / "docs/known-failures.md").read_text()
-    project.configure(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
-
-    done = project.run("my-pass")
-
-    assert (done.status, done.notices) == (0, [])

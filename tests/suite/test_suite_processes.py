@@ -15,6 +15,7 @@ for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
 leave_pid("server", torch.imported_by)
 leave_pid("worker")
 """
+APART = {"TORCHELASTIC_RUN_ID": "7", "WORLD_SIZE": "3", "LOCAL_RANK": "0", "LOCAL_WORLD_SIZE": "1"}
 EITHER_WAY = pytest.mark.parametrize("how", [[], ["--no-fork"]], ids=["forked", "fresh"])
 
 
@@ -167,8 +168,7 @@ def test_ranks_on_several_machines_take_orders_from_the_first(project):
         """,
         ranks=2,
     )
-    job = {"TORCHELASTIC_RUN_ID": "7", "WORLD_SIZE": "3", "LOCAL_RANK": "0"}
-    job |= {"LOCAL_WORLD_SIZE": "1", "GLOO_SOCKET_IFNAME": os.devnull}
+    job = APART | {"GLOO_SOCKET_IFNAME": os.devnull}
 
     ranks = [project.start("my-?-*", "--format", "json", **job, RANK=rank) for rank in "210"]
     outputs = [rank.communicate(timeout=300)[0] for rank in ranks]
@@ -178,3 +178,11 @@ def test_ranks_on_several_machines_take_orders_from_the_first(project):
     crash, passed = json.loads(outputs[2])["results"]
     assert (crash["status"], crash["reason"][:6]) == ("crash", "rank 2")
     assert (passed["status"], len(passed["traces"])) == ("pass", 3)
+
+
+def test_each_machine_of_a_job_must_be_the_right_one(project):
+    project.fit("rocm")
+    project.environment |= APART | {"RANK": "2"}
+
+    assert project.run("--expect-arch", "gfx942", backend="rocm").refused("wrong machine")
+    assert project.run(backend="cuda").refused("cuda back end is not available")

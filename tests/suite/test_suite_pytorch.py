@@ -2,10 +2,13 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from doc_samples import blocks
 
 ROOT = Path(__file__).parents[2]
 
@@ -14,18 +17,27 @@ def statuses(report):
     return {(each["backend"], each["scenario"]): each["status"] for each in report["results"]}
 
 
-def test_a_users_scenarios_run_beside_the_built_in_ones(tracevet):
-    shutil.copytree(ROOT / "examples/scenarios", tracevet.folder / "mine")
-    chosen = ["linear-layer", "scope-metrics"]
+def commands(page):
+    lines = "".join(blocks(page, "sh")).splitlines()
+    return [shlex.split(line, comments=True) for line in lines]
 
-    done = tracevet("run", *chosen, "--scenarios", "mine", "--format", "json")
+
+def test_the_example_scenario_and_the_manuals_run_on_every_back_end(tracevet):
+    mine = shutil.copytree(ROOT / "examples/scenarios", tracevet.folder / "mine")
+    (mine / "three_negations.py").write_text(blocks("extending.md", "python")[0])
+    (mine / "typo.py").write_text(
+        blocks("extending.md", "python")[0].replace("record()", "record(record_shape=True)")
+    )
+    listing, running = (words[1:] for words in commands("extending.md")[:2])
+
+    done = tracevet(*running, "--format=json", "linear-layer", "typo")
 
     found = statuses(done.json)
-    assert done.status == 0, done.err
-    assert found["cpu", "scope-metrics"] == "unsupported"
-    assert {status for (_, name), status in found.items() if name == "linear-layer"} == {"pass"}
-    assert len(found) == 4
-    assert statuses(tracevet("judge", "--format", "json", env={"PATH": ""}).json) == found
+    expected = {"three-negations": "pass", "linear-layer": "pass", "typo": "broken"}
+    assert len(found) == 6
+    assert {(name, status) for (_, name), status in found.items()} == set(expected.items())
+    assert statuses(tracevet("judge", "--format=json", env={"PATH": ""}).json) == found
+    assert re.search(r"^three-negations +Each negation", tracevet(*listing).out, re.MULTILINE)
 
 
 def test_an_injected_fault_fails_the_run_and_the_users_scenario(tracevet):
@@ -52,13 +64,13 @@ def test_a_vendor_adds_a_device_with_a_profile_and_a_module(tracevet):
 
 
 def test_collectives_run_on_the_ranks_that_torchrun_started(tracevet):
-    """A rendezvous on loopback, at a port of the system's choosing."""
-    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=3", "--no-python"]
-    rendezvous = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    command = [tracevet.path, "run", "all-reduce", "--backend", "cpu", "--format", "json"]
+    [[_, *words]] = [words for words in commands("running.md") if words[0] == "torchrun"]
+    words[words.index("tracevet")] = tracevet.path
+    # Or the ranks would look this machine's name up.
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--local-addr=127.0.0.1"]
 
     done = subprocess.run(
-        [*launcher, *rendezvous, *command],
+        [*launcher, *words, "all-reduce", "--format=json"],
         cwd=tracevet.folder,
         env=tracevet.environment,
         capture_output=True,

@@ -71,6 +71,17 @@ def test_todays_settings_and_known_failures_apply(project, out):
     assert project.judge("--no-known").statuses["my-flow"] == "fail"
 
 
+def test_todays_skips_apply_and_the_senders_are_pointed_out(project, out):
+    project.configure('[[known]]\ntest = "my-flow"\naction = "skip"\nreason = "hangs"')
+    done = project.judge()
+    assert (done.status, done.statuses["my-flow"], done.notices) == (0, "skip", [])
+
+    project.run("my-*")
+    project.configure("")
+    [notice] = project.judge().notices
+    assert notice.startswith("warning: the run skipped my-flow on cpu")
+
+
 def test_a_run_that_was_cut_short_is_not_green(project, out):
     rewrite(out / "results.json", lambda results: results["results"].pop(0))
 
@@ -78,6 +89,8 @@ def test_a_run_that_was_cut_short_is_not_green(project, out):
 
     assert (done.status, done.statuses) == (1, {"my-pass": "pass"})
     assert done.notices == ["error: the run was cut short, and lacks 1 result"]
+    rewrite(out / "results.json", lambda results: results["results"].pop(0))
+    assert project.judge().refused("before its first result")
 
 
 def test_a_damaged_folder_is_no_verdict_on_the_profiler(project, out):

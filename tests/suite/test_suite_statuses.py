@@ -41,7 +41,7 @@ def test_each_ending_costs_only_its_scenario(project, how):
     assert list(done.statuses) == sorted(done.statuses)
     for name, (_, _, reason) in ENDINGS.items():
         assert reason in done.results[name]["reason"]
-    assert "my_raise.py" in done.results["my-raise"]["detail"]
+    assert "my_raise.py" in done.results["my-raise"]["detail"].splitlines()[1]
     assert "my_segfault.py" in done.results["my-segfault"]["detail"]
     assert f"[{len(ENDINGS) + 1}/{len(ENDINGS) + 1}] " in done.err
     assert "\x1b" not in done.err
@@ -164,12 +164,13 @@ def test_a_profile_that_misses_its_own_traces_is_pointed_out(project):
     ("arguments", "words"),
     [
         (["gem"], ["unknown scenario", "did you mean 'gemm'"]),
-        (["nothing-*"], ["unknown scenario"]),
+        (["nothing-*"], ["unknown scenario", "tracevet list scenarios", "--scenarios"]),
         (["--backend", "rcom"], ["did you mean 'rocm'"]),
         (["--backend", "cuda"], ["cuda back end is not available", "built without", "--python"]),
         (["--backend", "mtia"], ["cannot be run", "tracevet check"]),
         (["--python", "/no/such/python"], ["/no/such/python", "--python"]),
         (["--python", "true"], ["without an answer", "--python"]),
+        (["--python", "cat"], ["without an answer", "…", "--python"]),
         (["--inject", "lost-kernel"], ["did you mean 'lost-kernels'"]),
         (["--inject", "lost-kernels", "--backend", "cpu"], ["no fault", "--backend soft"]),
         (["--shard", "0/2"], ["I/N"]),

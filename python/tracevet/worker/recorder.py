@@ -1,5 +1,6 @@
 """Records traces, and keeps beside each what it must show."""
 
+import inspect
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -57,6 +58,8 @@ class Recorder:
         types. `options` go to `torch.profiler.profile`.
         """
         options.setdefault("activities", self._activities(collect))
+        # A misspelt option is the scenario's fault, and not the profiler's.
+        inspect.signature(torch.profiler.profile).bind(**options)
         if synchronize:
             self._device.synchronize()
         with blame_profiler("starting the profiler"):
