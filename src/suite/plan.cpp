@@ -1,5 +1,7 @@
 #include "suite/plan.hpp"
 
+#include <algorithm>
+
 #include "suite/doctor.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -7,8 +9,15 @@
 namespace tracevet::suite {
 namespace {
 
+/// Whoever injects a hang should not wait minutes to see it caught.
+std::chrono::seconds shortened(std::chrono::seconds limit) {
+  constexpr std::chrono::seconds least{30};
+  return std::min(limit, std::max(limit / 4, least));
+}
+
 ScenarioNeeds needs_of(const Scenario& scenario, const Probed& probed, const RunOptions& options) {
   ScenarioNeeds needs = probed.scenarios.at(scenario.name);
+  if (!options.fault.empty()) needs.time_limit = shortened(needs.time_limit);
   needs.time_limit = options.time_limit.value_or(needs.time_limit);
   if (options.launch && needs.ranks > 1) needs.ranks = options.launch->world_size;
   return needs;

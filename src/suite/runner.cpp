@@ -43,9 +43,16 @@ class Schedule {
         circumstances_of(report_.facts, what.profile->name, options_.fault);
     running_.try_emplace(
         started_++, means_, what,
-        options_.known.ruling(what.scenario.name, circumstances, warnings_of(means_.checker)));
+        options_.known.ruling(what.scenario.name, circumstances, warnings_of(means_.checker)),
+        why_skip());
     options_.on_activity(fmt::format("[{}/{}] {} on {}", started_, cases_.size(),
                                      what.scenario.name, what.profile->name));
+  }
+
+  std::string_view why_skip() const {
+    const bool has_hung =
+        std::ranges::count(report_.results, model::Status::timeout, &model::Result::status) > 0;
+    return has_hung && !options_.fault.empty() ? "the fault has hung a scenario already" : "";
   }
 
   bool collect() {

@@ -4,13 +4,15 @@
 
 namespace tracevet::suite {
 
-Trial::Trial(const Means& means, Case what, Ruling ruling)
+Trial::Trial(const Means& means, Case what, Ruling ruling, std::string_view why_skip)
     : means_(means), case_(std::move(what)), ruling_(std::move(ruling)) {
   OutFolder::clear(case_.folder);
   if (!case_.obstacle.empty()) {
     forgo(model::Status::unsupported, case_.obstacle);
   } else if (const auto excuse = ruling_.skip()) {
     forgo(model::Status::skip, excuse->reason);
+  } else if (!why_skip.empty()) {
+    forgo(model::Status::skip, std::string(why_skip));
   } else {
     begin_attempt();
   }

@@ -20,7 +20,8 @@ class Trial {
     bool retries;
   };
 
-  Trial(const Means& means, Case what, Ruling ruling);
+  /// Runs nothing if it is given a reason to skip.
+  Trial(const Means& means, Case what, Ruling ruling, std::string_view why_skip);
 
   util::Clock::time_point next_poll() const;
   /// The result, once it is settled. Waits for no worker.

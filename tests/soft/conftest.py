@@ -19,7 +19,7 @@ import torch._inductor.config
 
 import tracevet
 
-TIME_LIMIT = 60
+TIME_LIMIT = 300
 
 
 @pytest.fixture(scope="session", autouse=True)

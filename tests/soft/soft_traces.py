@@ -1,8 +1,9 @@
-"""Records traces of the soft device, and reads them without the binary."""
+"""Records and reads traces of the soft device."""
 
 import json
+import os
+import subprocess
 import tempfile
-from collections import Counter
 from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
@@ -11,11 +12,11 @@ import tomllib
 import torch
 from torch.profiler import ProfilerActivity
 
-PROFILE = tomllib.loads((Path(__file__).parents[2] / "backends/soft.toml").read_text())
+ROOT = Path(__file__).parents[2]
+BINARY = Path(os.environ.get("TRACEVET", ROOT / "build/dev/tracevet")).absolute()
+PROFILE = tomllib.loads((ROOT / "backends/soft.toml").read_text())
 BACKEND = {"name": "soft", **PROFILE["torch"]}
 ACTIVITIES = [ProfilerActivity.CPU, ProfilerActivity.PrivateUse1]
-LAUNCHES = ("softLaunch", "softGraphLaunch", "softMemcpy", "softMemset")
-WAITS = ("softDeviceSynchronize", "softStreamSynchronize", "softMemcpy")
 MILLISECOND = 1_000_000  # In the cycles of `_sleep`.
 
 
@@ -31,13 +32,10 @@ def names(events):
     return [event["name"] for event in events]
 
 
-def place(event):
-    return event["pid"], event["tid"], event["ts"]
-
-
 class Trace:
     def read(self, path):
-        self.header = json.loads(Path(path).read_text(), parse_float=Decimal)
+        self.text = Path(path).read_text()
+        self.header = json.loads(self.text, parse_float=Decimal)
         events = self.header.pop("traceEvents")
         self.events = sorted(events, key=lambda event: event["ts"])
         self.ops, self.calls = self.of("cpu_op"), self.of("privateuse1_runtime")
@@ -53,52 +51,12 @@ class Trace:
         return [event for event in self.events if event.get("cat") in categories]
 
     def breaches(self):
-        """The rules on device work that the trace breaks, if the device was idle at both ends."""
-        launches = [call for call in self.calls if call["name"].startswith(LAUNCHES)]
-        launch_of = {arg(launch, "correlation"): launch for launch in launches}
-        work_count = Counter(arg(work, "correlation") for work in self.work)
-        pairs = [(launch_of.get(arg(work, "correlation")), work) for work in self.work]
-        pairs = [(launch, work) for launch, work in pairs if launch]
-        flows = {(flow["ph"], flow["id"], *place(flow)) for flow in self.of("ac2g")}
-        op_of = {arg(op, "External id"): op for op in self.ops}
-        [session] = self.of("Trace")
-
-        def has_flow(phase, event):
-            return (phase, arg(event, "correlation"), *place(event)) in flows
-
-        def inside_its_op(call):
-            op = op_of.get(arg(call, "External id"))
-            return op is None or (op["ts"] <= call["ts"] and end(call) <= end(op))
-
-        def waited(wait):
-            return all(
-                end(work) <= end(wait)
-                for launch, work in pairs
-                if (launch is wait or end(launch) <= wait["ts"])
-                and arg(wait, "stream") in (None, arg(work, "stream"))
-            )
-
-        holds = {
-            "name-intact": all(names(self.work)),
-            "ts-in-window": all(work["ts"] > 0 for work in self.work),
-            "dur-plausible": all(work["dur"] <= session["dur"] for work in self.work),
-            "launch-has-work": launch_of.keys() <= work_count.keys(),
-            "work-has-launch": len(pairs) == len(self.work),
-            "launch-before-work": all(launch["ts"] <= work["ts"] for launch, work in pairs),
-            "sync-after-work": all(waited(call) for call in self.calls if call["name"] in WAITS),
-            "flow-paired": all(has_flow("s", call) and has_flow("f", work) for call, work in pairs),
-            "correlation-unique": len(launch_of) == len(launches)
-            and all(
-                work_count[correlation] <= 1 or launch["name"] == "softGraphLaunch"
-                for correlation, launch in launch_of.items()
-            ),
-            "external-id": all(map(inside_its_op, self.calls)),
-            "row-identity": all(
-                (work["pid"], work["tid"]) == (arg(work, "device"), arg(work, "stream"))
-                for work in self.work
-            ),
-        }
-        return {rule for rule, held in holds.items() if not held}
+        """The rules under which `tracevet check` finds an error or a warning."""
+        command = [BINARY, "check", "-", "--format", "json"]
+        done = subprocess.run(command, input=self.text, capture_output=True, text=True, check=False)
+        [report] = json.loads(done.stdout)["traces"]
+        assert report["backend"] == "soft"
+        return {each["rule"] for each in report["findings"] if each["severity"] != "note"}
 
 
 @contextmanager

@@ -1,76 +1,92 @@
 """Streams, events, copies, graphs, memory and forks behave as on a GPU."""
 
 import multiprocessing
+import time
 
 import pytest
 import torch
 from soft_traces import MILLISECOND, captured, record
 
 
-def occupy_stream():
-    torch.soft._sleep(300 * MILLISECOND)
+def while_busy(action):
+    """Returns what `action` did while a kernel held up the current stream, from start to end.
+
+    If the machine is so slow that the kernel ends first, it tries again with a longer one.
+    """
+    for milliseconds in (50, 400, 3000, 20_000):
+        torch.soft.synchronize()
+        torch.soft._sleep(milliseconds * MILLISECOND)
+        ended = torch.soft.current_stream().record_event()
+        result = action()
+        if not ended.query():
+            return result
+    pytest.fail("it waited for the kernel")
 
 
 def test_streams_run_beside_the_host_and_each_other():
-    busy = torch.soft.Stream()
-    with torch.soft.stream(busy):
-        occupy_stream()
+    def add_on_another_stream():
+        with torch.soft.stream(torch.soft.Stream()):
+            return torch.ones(3, device="soft").sum().item()
 
-    assert torch.ones(3, device="soft").sum().item() == 3
-    assert not busy.query()
+    assert while_busy(add_on_another_stream) == 3
     torch.soft.synchronize()
-    assert busy.query()
+    assert torch.soft.current_stream().query()
 
 
 def test_a_stream_waits_for_another():
-    values, other = torch.zeros(3, device="soft"), torch.soft.Stream()
-    occupy_stream()
-    values.add_(1)
+    other = torch.soft.Stream()
 
-    other.wait_stream(torch.soft.current_stream())
+    def hand_over():
+        values = torch.full((3,), 7.0, device="soft")
+        other.wait_stream(torch.soft.current_stream())
+        with torch.soft.stream(other):
+            return values + 1, other.query()
+
+    values, was_idle = while_busy(hand_over)
+
+    assert not was_idle
     with torch.soft.stream(other):
-        assert values.tolist() == [1, 1, 1]
+        assert values.tolist() == [8, 8, 8]
 
 
 def test_events_time_the_work_between_them():
     start, stop = (torch.soft.Event(enable_timing=True) for _ in range(2))
+    before = time.monotonic()
     start.record()
-    occupy_stream()
+    torch.soft._sleep(30 * MILLISECOND)
     stop.record()
-
-    assert not stop.query()
     stop.synchronize()
-    assert 300 <= start.elapsed_time(stop) < 3000
+
+    assert 30 <= start.elapsed_time(stop) <= (time.monotonic() - before) * 1e3
 
 
 def test_a_copy_that_does_not_block_reads_pageable_memory_now_and_pinned_memory_later():
-    pageable, pinned = torch.ones(3), torch.ones(3).pin_memory()
-    occupy_stream()
-    copies = [each.to("soft", non_blocking=True) for each in (pageable, pinned)]
-    pageable.fill_(2)
-    pinned.fill_(2)
+    def upload_and_change():
+        sources = torch.ones(3), torch.ones(3).pin_memory()
+        copies = [each.to("soft", non_blocking=True) for each in sources]
+        assert [each.fill_(2).is_pinned() for each in sources] == [False, True]
+        return copies
 
-    assert (pageable.is_pinned(), pinned.is_pinned()) == (False, True)
-    assert [each[0].item() for each in copies] == [1, 2]
+    assert [each[0].item() for each in while_busy(upload_and_change)] == [1, 2]
 
 
 def test_a_download_returns_early_only_to_pinned_memory():
     pageable, pinned = torch.zeros(3), torch.zeros(3, pin_memory=True)
     ones = torch.ones(3, device="soft")
-    occupy_stream()
 
-    assert pinned.copy_(ones, non_blocking=True).sum() == 0
+    assert while_busy(lambda: pinned.zero_().copy_(ones, non_blocking=True).sum()) == 0
     assert pageable.copy_(ones, non_blocking=True).sum() == 3
     assert pinned.sum() == 3
 
 
 def test_queued_work_keeps_freed_memory_reserved():
-    occupy_stream()
-    total = torch.ones(1000, device="soft").sum()
+    def sum_and_free():
+        torch.ones(1000, device="soft").sum()
+        return torch.soft.memory_allocated(), torch.soft.memory_reserved()
 
-    assert (torch.soft.memory_allocated(), torch.soft.memory_reserved()) == (4, 4004)
-    assert total.item() == 1000
-    assert (torch.soft.memory_reserved(), torch.soft.max_memory_allocated()) == (4, 4004)
+    assert while_busy(sum_and_free) == (0, 4004)
+    torch.soft.synchronize()
+    assert (torch.soft.memory_reserved(), torch.soft.max_memory_allocated()) == (0, 4004)
 
 
 def test_a_saved_tensor_loads_on_the_device(tmp_path):
@@ -142,6 +158,6 @@ def test_a_forked_child_is_refused_the_device_but_may_profile_the_cpu():
     one = torch.ones((), device="soft")
     child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
     child.start()
-    child.join(30)
+    child.join()
 
     assert child.exitcode == 0

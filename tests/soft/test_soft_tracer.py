@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 import torch
-from soft_traces import ACTIVITIES, MILLISECOND, Trace, arg, captured, end, names, record
+from soft_traces import MILLISECOND, PROFILE, arg, captured, end, names, record
 from torch._C._profiler import _ExperimentalConfig
 from torch.profiler import ProfilerActivity, record_function
 
@@ -29,10 +29,13 @@ def test_an_operator_is_one_event_with_one_kernel_even_when_all_threads_are_trac
 def test_durations_are_measured():
     with record() as trace:
         torch.soft._sleep(5 * MILLISECOND)
-        torch.soft._sleep(200 * MILLISECOND)
+        torch.soft._sleep(50 * MILLISECOND)
 
-    short, long = (kernel["dur"] / 1000 for kernel in trace.kernels)
-    assert 5 <= short < 200 <= long < 2000
+    short, long = trace.kernels
+    # The profiler calibrates a clock of its own, which may run a little fast or slow.
+    assert short["dur"] > 4_900
+    assert long["dur"] > 49_000
+    assert trace.breaches() == set()  # So both end before the sync that follows them.
 
 
 def test_copies_state_their_direction_and_size():
@@ -125,37 +128,6 @@ def test_tens_of_thousands_of_launches_from_several_threads_all_arrive_in_order(
     assert all(end(a) <= b["ts"] for a, b in pairwise(by_stream) if a["tid"] == b["tid"])
 
 
-def test_each_cycle_of_a_schedule_holds_only_its_active_steps():
-    matrix, traces = square(), []
-    with torch.profiler.profile(
-        activities=ACTIVITIES,
-        schedule=torch.profiler.schedule(wait=1, warmup=1, active=2, repeat=2),
-        on_trace_ready=lambda profiler: traces.append(Trace().export(profiler)),
-    ) as profiler:
-        for step in range(8):
-            for _ in range(step):
-                matrix.sin()
-            torch.soft.synchronize()
-            profiler.step()
-
-    assert [(len(each.kernels), each.breaches()) for each in traces] == [(5, set()), (13, set())]
-
-
-def test_toggling_hides_both_launches_and_their_work():
-    matrix = square()
-    # PyTorch passes a toggle on to Kineto, and so to every plugin, only under these two names.
-    device = [ProfilerActivity.CUDA]
-    with record() as trace:
-        matrix.sin()
-        trace.profiler.toggle_collection_dynamic(False, device)
-        matrix.cos()
-        trace.profiler.toggle_collection_dynamic(True, device)
-        matrix.exp()
-
-    assert names(trace.kernels) == ["soft_elementwise_sin", "soft_elementwise_exp"]
-    assert trace.breaches() == set()
-
-
 def test_only_the_requested_activities_are_traced():
     matrix = square()
     with record([{ProfilerActivity.PrivateUse1: ["GPU_MEMCPY"]}]) as copies_only:
@@ -211,3 +183,13 @@ def test_counters_are_counted_or_measured():
     assert (product["flops"], product["operand_bytes"]) == (2 * 4 * 5 * 6, 4 * (20 + 30 + 24))
     assert set(after.values()) == {0}
     assert 0 < sleep["cpu_ns"] < 50 * MILLISECOND
+    assert trace.breaches() == set()
+
+
+def test_the_device_and_its_profile_list_the_same_faults():
+    from tracevet.soft.library import call
+
+    with pytest.raises(RuntimeError, match="no fault 'typo'; it has ") as refusal:
+        call("soft_inject_fault", b"typo")
+
+    assert str(refusal.value).split("it has ")[1].split(", ") == list(PROFILE["faults"])

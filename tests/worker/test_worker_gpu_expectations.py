@@ -44,6 +44,7 @@ CASES = [
     (A100, "ddp", "Optimizer.step", None),
     (MI300X, "ddp", "Optimizer.step", None),
     ("cuda/a100-2024-event-sync-multistream", "event-sync", "Wait Event", "call name=*WaitEvent"),
+    ("cuda/a100-2024-event-sync-multistream", "event-sync", "Event Sync", "call name=*EventSync*"),
 ]
 
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 
+import torch
 from torch.profiler import ProfilerActivity, profile
 
 from traces import healthy
@@ -23,6 +24,7 @@ def profile_host(*, activities, **options):
 
 
 def run_all(gpu, folder):
+    torch.set_num_threads(1)  # OpenMP would wait for threads that the fork left behind.
     replies = {}
     for name in scenario_names():
         (folder / name).mkdir()

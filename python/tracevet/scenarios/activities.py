@@ -18,7 +18,9 @@ def run(rig: Rig) -> None:
     trace.expect(f"kernel class=elementwise count={COUNT} dur>0 flow=yes")
     trace.expect("op count=0")
 
-    with rig.recorder.record("host", activities=[ProfilerActivity.CPU]) as trace:
+    # PyTorch counts runtime calls as the host's. With a sync among them, the launches would seem
+    # to have lost their work.
+    with rig.recorder.record("host", activities=[ProfilerActivity.CPU], synchronize=False) as trace:
         negate(vector, COUNT)
     trace.expect(f"op name=aten::neg_ count={COUNT}")
     trace.expect("work count=0")

@@ -9,7 +9,7 @@ import torch
 from torch.profiler import ProfilerActivity
 
 from tracevet.worker.backend import Backend
-from tracevet.worker.errors import UnsupportedError
+from tracevet.worker.errors import UnsupportedError, one_line
 
 
 class Device:
@@ -66,7 +66,10 @@ class Device:
     def spin(self, cycles: int) -> None:
         """Launches, outside any operator, one kernel that lasts this many device clock cycles."""
         self.require_accelerator("kernels")
-        self._part("_sleep")(cycles)
+        try:
+            self._part("_sleep")(cycles)
+        except NotImplementedError as error:  # Some drivers give kernels no clock.
+            raise UnsupportedError(f"it needs a kernel that waits: {one_line(error)}") from error
 
     def capture(self, workload: Callable[[], object]) -> Callable[[], None]:
         """Captures the workload in a graph, and returns the function that replays it."""

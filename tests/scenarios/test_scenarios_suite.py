@@ -1,0 +1,76 @@
+"""The whole suite on the real PyTorch. It is run once, so one test asks all there is to ask."""
+
+import json
+import re
+import shutil
+
+import torch
+
+from doc_samples import DOCS
+from synthetic_xpu import METRICS, synthetic_xpu
+
+PAGE = (DOCS / "scenarios.md").read_text()
+# Each scenario, and which of cpu and soft can run it.
+RUNS_ON = dict(re.findall(r"^\| `([a-z-]+)` \| (both|cpu|soft) \|", PAGE, re.M))
+DEFECTS_OF_2_14 = {
+    "memory-threads",
+    "odd-file-names",
+    "odd-kwargs",
+    "odd-metadata",
+    "odd-names",
+    "odd-paths",
+    "python-custom-op",
+    "python-generated",
+}
+
+
+def having(report, *statuses):
+    results = report["results"]
+    return {(each["backend"], each["scenario"]) for each in results if each["status"] in statuses}
+
+
+def test_the_page_lists_every_scenario(tracevet):
+    listed = re.findall(r"^[a-z-]+", tracevet("list", "scenarios").out, re.M)
+
+    assert sorted(listed) == sorted(RUNS_ON)
+
+
+def test_the_suite_is_green_but_for_the_known_defects(tracevet):
+    done = tracevet("run", "--backend=cpu", "--backend=soft", "--format=json", "--format=text=log")
+
+    assert done.status == 0, (tracevet.folder / "log").read_text()
+    unexcused = tracevet("judge", "--no-known", "--format", "json").json
+    defects = having(done.json, "known-fail")
+    assert having(unexcused, "fail", "crash") == defects
+    if torch.__version__.startswith("2.14."):
+        assert defects == {(each, name) for each in ("cpu", "soft") for name in DEFECTS_OF_2_14}
+        assert_all_ran_that_can(done.json)
+        passed = {name for backend, name in having(done.json, "pass") if backend == "soft"}
+        assert_synthetic_xpu_traces_pass(tracevet, passed - {"event-sync"})
+
+
+def assert_all_ran_that_can(report):
+    unable = {
+        ("cpu" if on == "soft" else "soft", name) for name, on in RUNS_ON.items() if on != "both"
+    }
+    # These two also depend on the machine: on its locales, and on its having no GPU.
+    idle = having(report, "unsupported") - {("cpu", "fork")}
+    assert {each for each in idle if each[1] != "comma-locale"} == unable - {("cpu", "fork")}
+
+
+def assert_synthetic_xpu_traces_pass(tracevet, scenarios):
+    """The soft device's traces, recast in XPU's shape, must meet the same expectations."""
+    out = shutil.copytree(tracevet.folder / "tracevet-out", tracevet.folder / "synthetic")
+    for record in (out / "soft" / name / "record.json" for name in scenarios):
+        text = record.read_text()
+        for counter, metric in METRICS.items():
+            text = text.replace(f"arg.{counter}>", f"arg.{metric}>")
+        record.write_text(text)
+        for trace in set(record.parent.glob("*.json")) - {record}:
+            trace.write_text(json.dumps(synthetic_xpu(json.loads(trace.read_bytes()))))
+
+    judged = tracevet("judge", out, "--format=json", "--format=text=log")
+
+    assert judged.status == 0, (tracevet.folder / "log").read_text()
+    traces = [trace for result in judged.json["results"] for trace in result["traces"]]
+    assert sum(trace["backend"] == "xpu" for trace in traces) > len(scenarios)
