@@ -3,23 +3,20 @@
 The device takes over `torch.accelerator` for good, and other folders' tests must not meet it.
 """
 
-import faulthandler
-import importlib
 import inspect
-import multiprocessing
 import subprocess
 import sys
-import traceback
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
-import torch
 import torch._dynamo  # The profiler imports these two, which would take every child a second.
-import torch._inductor.config
+import torch._inductor.config  # noqa: F401
+from soft_child import FORKS, run_in_child
 
 import tracevet
 
-TIME_LIMIT = 300
+PRISTINE = pytest.StashKey()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -29,27 +26,17 @@ def compiled_device():
     subprocess.run([sys.executable, "-c", "import tracevet.soft"], cwd=package_root, check=True)
 
 
-def run_on_device(test, arguments, failures):
-    faulthandler.dump_traceback_later(TIME_LIMIT, exit=True, file=sys.__stderr__)
-    try:
-        torch.set_num_threads(1)  # As kernels run, so that sums round alike.
-        importlib.import_module("tracevet.soft")
-        test(**arguments)
-    except BaseException:
-        failures.send(traceback.format_exc()[-20_000:])  # Less than a pipe holds.
+def pytest_collection_finish(session):
+    """Forks before any test has run: after a backward pass, autograd takes no new device."""
+    pristine = session.stash[PRISTINE] = ProcessPoolExecutor(1, FORKS)
+    session.config.add_cleanup(pristine.shutdown)
+    pristine.submit(int).result()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
     test = pyfuncitem.obj
     arguments = {name: pyfuncitem.funcargs[name] for name in inspect.signature(test).parameters}
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(
-        target=run_on_device, args=(test, arguments, sender)
-    )
-    child.start()
-    child.join()
-    if receiver.poll():
-        pytest.fail(receiver.recv(), pytrace=False)
-    assert child.exitcode == 0, "the test's process crashed or ran out of time"
+    if failure := pyfuncitem.session.stash[PRISTINE].submit(run_in_child, test, arguments).result():
+        pytest.fail(failure, pytrace=False)
     return True

@@ -26,6 +26,14 @@ PROPERTIES = {
     "rocm": {"major": 9, "minor": 5, "gcnArchName": "gfx950:sramecc+:xnack-", "warp_size": 64},
     "xpu": {"architecture": 0x30F000700, "sub_group_sizes": [16, 32]},
 }
+# What PyTorch's Python exporter reads besides.
+EXPORTED_PROPERTIES = [
+    "name",
+    "total_memory",
+    "max_threads_per_block",
+    "multi_processor_count",
+    "regs_per_multiprocessor",
+]
 
 
 def device_properties(backend):
@@ -34,7 +42,7 @@ def device_properties(backend):
     stubs = Path(torch.__file__).with_name("_C").joinpath("__init__.pyi").read_text()
     declaration = stubs.split(f"class {name}:\n")[1].split("\n\n")[0]
     assert all(f"    {field}: " in declaration for field in PROPERTIES[backend])
-    return SimpleNamespace(**PROPERTIES[backend])
+    return SimpleNamespace(**{**dict.fromkeys(EXPORTED_PROPERTIES, 1), **PROPERTIES[backend]})
 
 
 def on_host(factory, devices):
@@ -54,7 +62,7 @@ def stay_eager(function, *, options, **_):
 
 
 def check_new(cls):
-    """An autospec checks only `__init__`, and streams, events and graphs take theirs in `__new__`."""
+    """An autospec checks only `__init__`, but streams, events and graphs use `__new__`."""
 
     def check(*args, **kwargs):
         inspect.signature(cls.__new__).bind(cls, *args, **kwargs)

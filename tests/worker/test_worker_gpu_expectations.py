@@ -44,7 +44,12 @@ CASES = [
     (A100, "ddp", "Optimizer.step", None),
     (MI300X, "ddp", "Optimizer.step", None),
     ("cuda/a100-2024-event-sync-multistream", "event-sync", "Wait Event", "call name=*WaitEvent"),
-    ("cuda/a100-2024-event-sync-multistream", "event-sync", "Event Sync", "call name=*EventSync*"),
+    (
+        "cuda/a100-2024-event-sync-multistream",
+        "event-sync",
+        "Event Sync",
+        "call arg.correlation=54",
+    ),
 ]
 
 
