@@ -32,13 +32,13 @@ def record(name, devices, **options):
     models = [torch.nn.Sequential(*layers()).to(device) for device in devices]
     threads = [threading.Thread(target=train, args=[model]) for model in models[1:]]
     activities = [ProfilerActivity.CPU, ProfilerActivity.PrivateUse1]
-    with profile(activities=activities, with_stack=True, record_shapes=True, **options) as recording:
+    with profile(activities=activities, with_stack=True, record_shapes=True, **options) as recorded:
         for thread in threads:
             thread.start()
         train(models[0])
         for thread in threads:
             thread.join()
-    recording.export_chrome_trace(f"{name}-{sys.argv[1]}.json")
+    recorded.export_chrome_trace(f"{name}-{sys.argv[1]}.json")
 
 # PyTorch records no memory when it follows all threads.
 record("memory", ["cpu"], profile_memory=True)

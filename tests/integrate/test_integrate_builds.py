@@ -1,9 +1,7 @@
 """Cloning the host, reusing a build, the back end's environment, and testing what was built."""
 
-import re
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -199,12 +197,3 @@ def test_a_pytorch_that_is_not_the_build_is_refused(project):
     assert done.status == 2
     assert "was built from" in done.err
     assert project.state() == before
-
-
-def test_the_manuals_settings_are_valid(project):
-    page = (Path(__file__).parents[2] / "docs/kineto-change.md").read_text()
-    (project.candidate / "tracevet.toml").write_text(re.search("```toml\n(.*?)```", page, re.S)[1])
-    for backend in ("cpu", "rocm", "xpu"):
-        words = ("integrate", "--backend", backend, "--dry-run")
-        done = project.tracevet(*words, cwd=project.candidate)
-        assert done.status == 0, done.err

@@ -1,32 +1,13 @@
 """The overlay, with small libraries that take PyTorch's calls and hand them on to its Kineto."""
 
 import hashlib
-import importlib.util
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from forwarders import FORWARDER, INSTALLED, NO_FLOWS, library, matching_headers
 from hosts import commit
-
-INSTALLED = Path(importlib.util.find_spec("torch").origin).parent / "include/kineto"
-
-FORWARDER = """
-#include <dlfcn.h>
-#include <stdbool.h>
-static void* stock(const char* name) {
-  return dlsym(dlopen("libtorch_cpu.so", RTLD_NOW | RTLD_NOLOAD), name);
-}
-int initialised;
-void libkineto_init(bool cpu_only, bool log) {
-  initialised = 1;
-  ((void (*)(bool, bool))stock("libkineto_init"))(cpu_only, log);
-}
-void* _ZN9libkineto3apiEv(void) { return ((void* (*)(void))stock("_ZN9libkineto3apiEv"))(); }
-"""
-NO_FLOWS = "void _ZN9libkineto17ChromeTraceLogger17handleGenericLinkERKNS_14ITraceActivityE() {}"
 
 SCENARIO = '''
 """{summary}"""
@@ -43,26 +24,9 @@ def run(rig):
 '''
 
 
-def library(path, source, *flags):
-    path.parent.mkdir(exist_ok=True)
-    command = ["c++", "-x", "c", "-shared", "-fPIC", *flags, "-", "-o", path]
-    subprocess.run(command, input=source, text=True, check=True)
-    return path
-
-
-def unguarded():
-    """The headers as Kineto has them."""
-    guard = re.compile(r"\A#if !defined\(TORCH_STABLE_ONLY\).*?\n(.*)#else\n#error.*\Z", re.S)
-    return {path.name: guard.match(path.read_text())[1] for path in INSTALLED.glob("*.h")}
-
-
 @pytest.fixture
 def headers(tmp_path):
-    folder = tmp_path / "kineto/libkineto/include"
-    folder.mkdir(parents=True)
-    for name, text in unguarded().items():
-        (folder / name).write_text(text)
-    return folder
+    return matching_headers(tmp_path / "kineto/libkineto/include")
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 """`tracevet upstream`, on small pytest files."""
 
 import json
-import tomllib
 
 import pytest
+import tomllib
 
 EVERY_ENDING = """
 import ctypes, os, pathlib, signal, unittest, pytest

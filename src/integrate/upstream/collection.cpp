@@ -51,7 +51,7 @@ std::string complaint_in(const Ending& ending) {
       if (line.starts_with(start)) return std::string(util::trim(line.substr(start.size())));
     }
   }
-  return lines.empty() ? ending.reason : fmt::format("{} {}", ending.reason, lines.back());
+  return lines.empty() ? ending.reason : fmt::format("{}: {}", ending.reason, lines.back());
 }
 
 [[noreturn]] void refuse(std::string_view cause, const Sessions& sessions) {
