@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import torch
 
@@ -50,17 +49,20 @@ def test_the_suite_is_green_but_for_the_known_defects(tracevet):
 
 
 def assert_all_ran_that_can(report):
-    unable = {
-        ("cpu" if on == "soft" else "soft", name) for name, on in RUNS_ON.items() if on != "both"
+    able = {
+        (backend, name)
+        for name, where in RUNS_ON.items()
+        for backend in ("cpu", "soft")
+        if where in (backend, "both")
     }
-    # These two also depend on the machine: on its locales, and on its having no GPU.
-    idle = having(report, "unsupported") - {("cpu", "fork")}
-    assert {each for each in idle if each[1] != "comma-locale"} == unable - {("cpu", "fork")}
+    differences = able ^ having(report, "pass", "known-fail")
+    # These depend on the machine: on its locales, and on its having no GPU.
+    assert {name for _, name in differences} <= {"comma-locale", "fork"}
 
 
 def assert_synthetic_xpu_traces_pass(tracevet, scenarios):
     """The soft device's traces, recast in XPU's shape, must meet the same expectations."""
-    out = shutil.copytree(tracevet.folder / "tracevet-out", tracevet.folder / "synthetic")
+    out = tracevet.folder / "tracevet-out"
     for record in (out / "soft" / name / "record.json" for name in scenarios):
         text = record.read_text()
         for counter, metric in METRICS.items():
@@ -69,7 +71,7 @@ def assert_synthetic_xpu_traces_pass(tracevet, scenarios):
         for trace in set(record.parent.glob("*.json")) - {record}:
             trace.write_text(json.dumps(synthetic_xpu(json.loads(trace.read_bytes()))))
 
-    judged = tracevet("judge", out, "--format=json", "--format=text=log")
+    judged = tracevet("judge", "--format=json", "--format=text=log")
 
     assert judged.status == 0, (tracevet.folder / "log").read_text()
     traces = [trace for result in judged.json["results"] for trace in result["traces"]]

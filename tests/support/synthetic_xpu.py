@@ -98,23 +98,9 @@ def recast_event(event, kernels):
             yield event
 
 
-def without_captured_calls(events):
-    """SYCL keeps what it records for a graph to itself, so the runtime hears nothing of it."""
-    begins, ends = (
-        sorted(event["ts"] for event in events if event["name"] == f"softStream{edge}Capture")
-        for edge in ("Begin", "End")
-    )
-    return [
-        event
-        for event in events
-        if event.get("cat") != "privateuse1_runtime"
-        or not any(begin <= event["ts"] <= end for begin, end in zip(begins, ends, strict=True))
-    ]
-
-
 def synthetic_xpu(trace):
     """Takes and returns a parsed trace."""
-    events = without_captured_calls(trace["traceEvents"])
+    events = trace["traceEvents"]
     kernels = {event["ts"]: event for event in events if event.get("cat") == "kernel"}
     header = {key: value for key, value in trace.items() if not key.startswith("soft_")}
     return header | {
