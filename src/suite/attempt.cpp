@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "util/text.hpp"
+
 namespace tracevet::suite {
 
 namespace fs = std::filesystem;
@@ -15,6 +17,9 @@ namespace {
 
 /// Long enough for Python to print its stacks, or for a dying rank to be dead.
 constexpr std::chrono::milliseconds last_words{500};
+/// An exception's message may hold a whole tensor or trace.
+constexpr std::size_t longest_reason = 2'000;
+constexpr std::size_t longest_traceback = 32'000;
 
 }  // namespace
 
@@ -140,8 +145,9 @@ Record Attempt::failure_of(std::size_t rank, util::Exit exit) const {
   }
   Record result = record(ending->second);
   const bool names_rank = ranks_.size() > 1 && result.ending != Status::unsupported;
-  result.reason = (names_rank ? name_of(rank) + ": " : "") + reply.value("reason", "");
-  result.detail = reply.value("traceback", "");
+  result.reason = (names_rank ? name_of(rank) + ": " : "") +
+                  util::shorten(reply.value("reason", ""), longest_reason);
+  result.detail = util::shorten(reply.value("traceback", ""), longest_traceback);
   // Or excusing this failure would hide any other. One rank's traces alone would add false ones.
   if (result.ending == Status::fail && ranks_.size() == 1) add_traces(result);
   return result;

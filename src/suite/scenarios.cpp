@@ -9,6 +9,7 @@
 #include "util/glob.hpp"
 #include "util/suggest.hpp"
 #include "util/text.hpp"
+#include "util/utf8.hpp"
 
 namespace tracevet::suite {
 
@@ -40,9 +41,23 @@ std::string name_of(const fs::path& file) {
   return name;
 }
 
+/// A worker is told its file in JSON, which can carry nothing else.
+bool is_utf8(std::string_view path) {
+  while (!path.empty()) {
+    const auto character = util::decode_utf8(path);
+    if (!character) return false;
+    path.remove_prefix(character->size);
+  }
+  return true;
+}
+
 std::vector<Scenario> scenarios_in(const std::string& folder) {
-  std::vector<Scenario> found;
   std::error_code error;
+  if (const std::string whole = fs::absolute(folder, error); !is_utf8(whole)) {
+    throw util::Error("cannot take scenarios from {}, as that path is not UTF-8; rename it",
+                      util::quote(whole));
+  }
+  std::vector<Scenario> found;
   for (const fs::path& file : fs::directory_iterator(folder, error)) {
     if (!is_scenario(file)) continue;
     if (!is_plain_name(name_of(file))) {

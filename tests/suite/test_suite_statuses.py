@@ -12,6 +12,7 @@ ENDINGS = {
     "my-silent-exit": ("os._exit(0)", "crash", "exited with status 0"),
     "my-crash-at-exit": ("record(rig); atexit.register(os.abort)", "crash", "while shutting down"),
     "my-raise": ("raise ValueError('\\x1b[2J oops')", "broken", "ValueError"),
+    "my-long-raise": ("raise ValueError('x' * 10**6)", "broken", "x…"),
     "my-sys-exit": ("sys.exit(0)", "broken", "SystemExit"),
     "my-interrupt": ("raise KeyboardInterrupt", "broken", "KeyboardInterrupt"),
     "my-no-trace": ("pass", "broken", "recorded no trace"),
@@ -45,6 +46,7 @@ def test_each_ending_costs_only_its_scenario(project, how):
     assert "my_segfault.py" in done.results["my-segfault"]["detail"]
     assert f"[{len(ENDINGS) + 1}/{len(ENDINGS) + 1}] " in done.err
     assert "\x1b" not in done.err
+    assert len(done.out) < 10**6
     assert project.judge().statuses == done.statuses
 
 
@@ -62,6 +64,22 @@ def test_a_file_that_cannot_be_imported_costs_only_itself(project):
         "my-syntax": "broken",
     }
     assert "decorated with @scenario()" in done.results["my-bare"]["reason"]
+
+
+def test_a_scenario_has_helpers_may_spawn_and_hides_no_module(project):
+    spawn = """
+        child = multiprocessing.get_context("spawn").Process(target=tries)
+        child.start()
+        child.join()
+        record(rig)
+        """
+    project.scenario("my-spawn", spawn, on_import="import multiprocessing, _helper")
+    project.scenario("colorsys", "import colorsys; colorsys.rgb_to_hsv; record(rig)")
+    (project.folder / "mine/_helper.py").touch()
+
+    done = project.run("my-spawn", "colorsys")
+
+    assert (done.status, len(done.results), project.tries("my-spawn")) == (0, 2, 1)
 
 
 def test_a_file_whose_import_hangs_times_out(project):
@@ -178,6 +196,7 @@ def test_a_profile_that_misses_its_own_traces_is_pointed_out(project):
         (["--shard", "half"], ["I/N"]),
         (["my-pass", "--backend", "cpu", "--shard", "2/2"], ["would run nothing"]),
         (["--jobs", "0"], ["--jobs"]),
+        (["--scenarios", "caf\udce9"], ["not UTF-8", "rename"]),
         (["--scenarios", "nowhere"], ["nowhere", "folder of .py files"]),
         (["my-pass", "--backend", "cpu", "--out", "tracevet.toml"], ["tracevet.toml"]),
     ],

@@ -66,7 +66,7 @@ def _take_own_device(rig: Rig) -> None:
     device = rig.device
     if device.is_accelerator and device.count() < rig.local_world_size:
         raise UnsupportedError(
-            f"each rank needs a {device.backend.name} device of its own: "
+            f"each rank needs its own {device.backend.name} device: "
             f"{rig.local_world_size} needed, {device.count()} visible"
         )
     device.make_current()

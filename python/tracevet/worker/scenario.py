@@ -52,21 +52,26 @@ def scenario_names() -> list[str]:
 
 def load_scenario(name: str, file: str = "") -> Scenario:
     """A user's scenario has a file; a built-in one has none."""
-    stem = name.replace("-", "_")
     if file:
-        module = _import_file(f"user_scenario_{stem}", Path(file))
+        module = _import_file(Path(file))
     else:
-        module = importlib.import_module(f"{scenarios.__name__}.{stem}")
+        module = importlib.import_module(f"{scenarios.__name__}.{name.replace('-', '_')}")
     found = getattr(module, "run", None)
     if not isinstance(found, Scenario):
         raise TypeError(f"{module.__file__} needs a function `run`, decorated with @scenario()")
     return found
 
 
-def _import_file(name: str, file: Path) -> ModuleType:
+def _import_file(file: Path) -> ModuleType:
     # For its helpers; and last, so that a scenario named `copy` hides nothing of Python's.
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))
+    # A process that the scenario spawns finds its functions by the module's own name.
+    namesake = importlib.util.find_spec(file.stem)
+    if namesake and namesake.origin == str(file):
+        return importlib.import_module(file.stem)
+
+    name = f"user_scenario_{file.stem}"
     spec = importlib.util.spec_from_file_location(name, file)
     if spec is None or spec.loader is None:
         raise ImportError(f"{file} is not a Python file")
