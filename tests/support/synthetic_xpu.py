@@ -1,4 +1,4 @@
-"""Synthetic XPU traces: the soft device's events, recast in the shape that Kineto's PTI plugin writes.
+"""Synthetic XPU traces: the soft device's events, recast in the shape of Kineto's PTI plugin.
 
 No recorded XPU trace was to be had, so these show only that our expectations fit that shape.
 """
@@ -21,7 +21,7 @@ KERNELS = {
     "soft_attention_": "micro_sdpa",
     "soft_elementwise_": "at::native::xpu::VectorizedElementwiseKernel<4, Functor<float> >",
     "soft_reduce_": "at::native::xpu::ReduceKernel<1, at::native::xpu::ReduceOp<float> >",
-    "soft_copy_": "at::native::xpu::UnrolledElementwiseKernel<at::native::xpu::CopyScalarFunc<float> >",
+    "soft_copy_": "at::native::xpu::UnrolledElementwiseKernel<xpu::CopyScalarFunc<float> >",
     "soft_sleep": "at::xpu::SpinKernelFunctor",
 }
 METRICS = {"cpu_ns": "GpuTime", "flops": "GpuCoreClocks", "operand_bytes": "XVE_ACTIVE"}
