@@ -166,6 +166,10 @@ def test_a_shipped_entry_that_passes_is_a_notice(project):
 
 def test_the_written_entries_make_the_next_run_green(project, flowless):
     project.scenario("my-miss", "record(rig).expect(f'op pid={os.getpid() + 10000}')")
+    project.scenario("my-time", "record(rig).expect(f'op total>=9.{tries()}s')")
+    project.scenario(
+        "my-unit", "raise ProfilerError('900 ms, alas' if tries() < 3 else '1 s, alas')"
+    )
     project.scenario("my-rule", f"record(rig, {flowless!r}).expect('op count=9')")
     project.scenario("my-crash", "os.abort()")
     project.scenario("my-raise", r"""raise OSError(f'"\\ \x1b\x7f \'\'\' é {rig.scratch}')""")
@@ -180,13 +184,14 @@ def test_the_written_entries_make_the_next_run_green(project, flowless):
 
     assert (written.status, config.read_text()) == (0, before)
     entries = tomllib.loads(written.out)["known"]
-    assert [each["when"] for each in entries] == [{"backend": "cpu", "torch": "3.1.4"}] * 6
+    assert [each["when"] for each in entries] == [{"backend": "cpu", "torch": "3.1.4"}] * 8
     config.write_text(before + written.out)
     assert project("known").out == ""
     again = project.run("my-*")
     assert again.status == 0
     assert again.statuses == {
         **dict.fromkeys(["my-crash", "my-miss", "my-raise", "my-rule"], "known-fail"),
+        **dict.fromkeys(["my-time", "my-unit"], "known-fail"),
         **{"my-flake": "flaky", "my-hang": "skip", "my-pass": "pass"},
     }
 

@@ -10,17 +10,24 @@ namespace {
 constexpr int days_of_a_draft = 90;
 constexpr std::string_view digits = "0123456789";
 
-/// A long number in an expectation is one that the scenario measured, such as a time or an id.
-std::string without_long_numbers(std::string text) {
+/// A number in an expectation that is long, or has a fraction, is one that the scenario measured,
+/// such as a time or an id.
+std::string without_measurements(std::string text) {
   constexpr std::size_t shortest = 4;
   for (std::size_t at = 0; (at = text.find_first_of(digits, at)) != std::string::npos;) {
-    const std::size_t length = std::min(text.find_first_not_of(digits, at), text.size()) - at;
-    // In a fresh container the ids of processes and threads are short.
-    const bool varies = length >= shortest || text.substr(0, at).ends_with("id=");
-    if (varies) text.replace(at, length, 1, '*');
-    at += varies ? 1 : length;
+    const std::string_view rest = std::string_view(text).substr(at);
+    const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789."));
+    const std::size_t length = number.size();
+    const bool is_measured = length >= shortest || number.find('.') < length - 1;
+    if (is_measured) text.replace(at, length, 1, '*');
+    at += is_measured ? 1 : length;
   }
   return text;
+}
+
+bool is_unit_of_time(std::string_view word) {
+  constexpr std::array<std::string_view, 4> units{"ns", "us", "ms", "s"};
+  return std::ranges::count(units, word.substr(0, word.find_first_of(",.:;)"))) > 0;
 }
 
 /// Counts, times and paths differ from run to run, so each word that has one becomes `*`.
@@ -29,6 +36,8 @@ std::string without_figures(std::string_view text) {
   while (!text.empty()) {
     const std::string_view word = text.substr(0, text.find(' '));
     text.remove_prefix(std::min(word.size() + 1, text.size()));
+    // What took 900 ms may take 1.1 s next time.
+    if (pattern.ends_with(" *") && is_unit_of_time(word)) continue;
     const bool varies = !pattern.empty() &&
                         (word.find_first_of(digits) != std::string_view::npos ||
                          word.find('/') != std::string_view::npos || util::printable(word) != word);
@@ -45,7 +54,7 @@ std::string generalise(std::string_view symptom) {
   const std::size_t end = symptom.find("`: ");
   if (!symptom.starts_with("expectation: ") || end == std::string_view::npos)
     return without_figures(symptom);
-  return without_long_numbers(std::string(symptom.substr(0, end))) + "`*";
+  return without_measurements(std::string(symptom.substr(0, end))) + "`*";
 }
 
 KnownEntry draft_entry(const model::Result& result, std::span<const std::string> symptoms,
