@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "check/expect/judge.hpp"
+#include "suite/known/draft.hpp"
 #include "util/sort.hpp"
 
 namespace tracevet::diff {
@@ -67,8 +68,8 @@ void Shape::add_findings(const model::TraceReport& report) {
     if (coverage.checked > 0) entry(coverage.rule);
   }
   for (const auto& [spec, met] : report.expectations) {
-    Fact& fact = entry(fmt::format("expectation `{}`", spec));
-    if (!met) fact.word = "missed";
+    Fact& fact = entry(fmt::format("expectation `{}`", suite::without_measurements(spec)));
+    if (!met) fact.word = ++fact.count == 1 ? "missed" : fmt::format("{} missed", fact.count);
   }
   for (const model::Finding& finding : report.findings) {
     if (finding.severity == model::Severity::note || finding.rule == check::expectation_id)

@@ -154,5 +154,17 @@ def test_a_result_that_only_one_run_has(tracevet, healthy, tmp_path):
     }
 
 
+def test_what_an_expectation_measured_is_no_difference(tracevet, healthy, tmp_path):
+    results = json.loads((healthy / "results.json").read_text())
+    for name, tids in {"a": [7], "b": [81234], "c": [5, 6]}.items():
+        missed = [{"spec": f"op tid={tid} dur>{tid}000ns", "met": False} for tid in tids]
+        results["results"][0]["traces"][0]["expectations"] = missed
+        (tmp_path / f"{name}.json").write_text(json.dumps(results))
+    assert tracevet("diff", "a.json", "b.json").status == 0
+    assert differences(tracevet("diff", "a.json", "c.json", "--format", "json")) == {
+        ("gemm on soft", "expectation `op tid=* dur>*ns`"): ("missed", "2 missed")
+    }
+
+
 def test_a_run_is_not_compared_with_a_trace(tracevet, healthy):
     assert tracevet("diff", healthy / "soft/gemm/trace.json", healthy).refused("two runs")

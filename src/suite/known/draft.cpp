@@ -10,21 +10,6 @@ namespace {
 constexpr int days_of_a_draft = 90;
 constexpr std::string_view digits = "0123456789";
 
-/// A number in an expectation that is long, or has a fraction, is one that the scenario measured,
-/// such as a time or an id.
-std::string without_measurements(std::string text) {
-  constexpr std::size_t shortest = 4;
-  for (std::size_t at = 0; (at = text.find_first_of(digits, at)) != std::string::npos;) {
-    const std::string_view rest = std::string_view(text).substr(at);
-    const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789."));
-    const std::size_t length = number.size();
-    const bool is_measured = length >= shortest || number.find('.') < length - 1;
-    if (is_measured) text.replace(at, length, 1, '*');
-    at += is_measured ? 1 : length;
-  }
-  return text;
-}
-
 bool is_unit_of_time(std::string_view word) {
   constexpr std::array<std::string_view, 4> units{"ns", "us", "ms", "s"};
   return std::ranges::count(units, word.substr(0, word.find_first_of(",.:;)"))) > 0;
@@ -47,6 +32,21 @@ std::string without_figures(std::string_view text) {
 }
 
 }  // namespace
+
+std::string without_measurements(std::string text) {
+  constexpr std::size_t shortest = 4;
+  for (std::size_t at = 0; (at = text.find_first_of(digits, at)) != std::string::npos;) {
+    const std::string_view rest = std::string_view(text).substr(at);
+    const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789."));
+    const std::size_t length = number.size();
+    // In a fresh container the ids of processes and threads are short.
+    const bool is_id = text.substr(0, at).ends_with("id=");
+    const bool is_measured = is_id || length >= shortest || number.find('.') < length - 1;
+    if (is_measured) text.replace(at, length, 1, '*');
+    at += is_measured ? 1 : length;
+  }
+  return text;
+}
 
 /// What is in backticks is an expectation as its scenario wrote it, and after it comes only what
 /// was there instead.

@@ -8,6 +8,9 @@
 
 namespace tracevet::suite {
 
+/// An expectation with `*` for what its scenario measured: ids, fractions and long numbers.
+std::string without_measurements(std::string text);
+
 /// A glob for the symptom, without what varies from run to run.
 std::string generalise(std::string_view symptom);
 
