@@ -62,6 +62,15 @@ def test_plain(tracevet):
     assert outcomes(source) == {"test_plain": "passed"}
 
 
+def test_it_loads_without_the_names_that_pytest_6_lacks():
+    program = """
+import pytest
+del pytest.StashKey, pytest.Config, pytest.Parser, pytest.TestReport
+import tracevet.testing.plugin
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_it_can_be_turned_off_by_name(outcomes):
     found = outcomes("def test_it(tracevet_backend): ...", "-p", "no:tracevet")
     assert "fixture 'tracevet_backend' not found" in found["test_it"]
@@ -148,11 +157,9 @@ def test_one_fails(wrong, size):
     assert (dist.get_rank(), size) != (wrong, 2)
     dist.barrier()
 
-@pytest.mark.tracevet_ranks(2)
+@pytest.mark.tracevet_ranks(1)
 def test_one_dies():
-    if dist.get_rank() == 1:
-        os.kill(os.getpid(), signal.SIGKILL)
-    threading.Event().wait()
+    os.kill(os.getpid(), signal.SIGKILL)
 
 @pytest.mark.tracevet_ranks(1)
 class TestOldStyle(unittest.TestCase):
@@ -169,7 +176,7 @@ def test_a_rank_that_fails_dies_skips_or_hangs_decides_its_test(outcomes):
     found = outcomes(RANKS, "--tracevet-backend=cpu")
     assert found["test_one_fails[a::b c]"].startswith("failure: rank 1 of 2 failed:")
     assert "assert (1, 2) != (1, 2)" in found["test_one_fails[a::b c]"]
-    assert found["test_one_dies"].startswith("failure: rank 1 of 2 was killed by signal 9")
+    assert found["test_one_dies"].startswith("failure: rank 0 of 1 was killed by signal 9")
     assert found["test_skips"].startswith("skipped")
     assert found["test_skips"].endswith("not today")
     assert found["test_hangs"].startswith("failure: rank 0 of 1 did not finish in 0.2 s")

@@ -3,6 +3,8 @@
 So a rank has the test's fixtures and parameters, and nothing has to be pickled.
 """
 
+from __future__ import annotations
+
 import json
 import math
 import os
@@ -66,7 +68,7 @@ def run_ranks(job: Job) -> None:
         pytest.fail("\n\n".join(one.text for one in wrong), pytrace=False)
 
 
-def _start(job: Job, index: int) -> "subprocess.Popen[bytes]":
+def _start(job: Job, index: int) -> subprocess.Popen[bytes]:
     orders = {
         "file": str(job.item.path),
         "test": job.item.nodeid,
@@ -96,7 +98,7 @@ def _start(job: Job, index: int) -> "subprocess.Popen[bytes]":
         )
 
 
-def _wait(processes: "list[subprocess.Popen[bytes]]", timeout: float) -> bool:
+def _wait(processes: list[subprocess.Popen[bytes]], timeout: float) -> bool:
     """Until all have ended or one has failed. Returns false if the time ran out first."""
     deadline = time.monotonic() + timeout
     while time.monotonic() < deadline:
@@ -107,7 +109,7 @@ def _wait(processes: "list[subprocess.Popen[bytes]]", timeout: float) -> bool:
     return False
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     process.terminate()
     with suppress(subprocess.TimeoutExpired):
         process.wait(GRACE_SECONDS)

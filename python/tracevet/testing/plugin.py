@@ -1,4 +1,9 @@
-"""pytest's entry point. It does nothing until a test uses one of its fixtures or markers."""
+"""pytest's entry point. It does nothing until a test uses one of its fixtures or markers.
+
+Every suite loads it, so until then it uses nothing that pytest 6 lacks, such as `config.stash`.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import pytest
 
@@ -37,8 +43,8 @@ class Machine:
         return find_backend(self.profiles, self._named)
 
 
-_machine = pytest.StashKey[Machine]()
-_rank_session = pytest.StashKey[RankSession]()
+_machines: WeakKeyDictionary[pytest.Config, Machine] = WeakKeyDictionary()
+_rank_sessions: WeakKeyDictionary[pytest.Config, RankSession] = WeakKeyDictionary()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -54,14 +60,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
     # Taken out, so that a pytest which the test itself starts is no rank.
     if orders := os.environ.pop(ORDERS_VARIABLE, None):
-        session = config.stash[_rank_session] = RankSession(orders)
+        session = _rank_sessions[config] = RankSession(orders)
         session.narrow(config)
         config.pluginmanager.register(session)
     yield
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.stash[_machine] = Machine(config)
+    _machines[config] = Machine(config)
     for marker in MARKERS:
         config.addinivalue_line("markers", marker)
 
@@ -70,12 +76,12 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
     """Puts the markers' checks before the test's fixtures, and after pytest's own skips."""
     is_marked = any(mark.name.startswith("tracevet_") for mark in item.iter_markers())
-    if is_marked and _rank_session not in item.config.stash:
+    if is_marked and item.config not in _rank_sessions:
         set_up_fixtures = item.setup
 
         def set_up() -> None:
             __tracebackhide__ = True
-            machine = item.config.stash[_machine]
+            machine = _machines[item.config]
             try:
                 _skip_unless_suited(item, machine)
                 if marker := item.get_closest_marker("tracevet_ranks"):
@@ -91,10 +97,10 @@ def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
 @pytest.fixture(scope="session")
 def tracevet_backend(pytestconfig: pytest.Config) -> Backend:
     """The probed back end: its name, device and capabilities, and `profile()`."""
-    if session := pytestconfig.stash.get(_rank_session, None):
+    if session := _rank_sessions.get(pytestconfig):
         return session.backend
     try:
-        return pytestconfig.stash[_machine].backend
+        return _machines[pytestconfig].backend
     except TracevetError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
 
@@ -102,9 +108,9 @@ def tracevet_backend(pytestconfig: pytest.Config) -> Backend:
 @pytest.fixture(scope="session")
 def tracevet_rank(pytestconfig: pytest.Config) -> Rank:
     """In a test marked `tracevet_ranks`: its index, world_size, and a folder that all share."""
-    if _rank_session not in pytestconfig.stash:
+    if pytestconfig not in _rank_sessions:
         pytest.fail("tracevet_rank needs @pytest.mark.tracevet_ranks(COUNT)", pytrace=False)
-    return pytestconfig.stash[_rank_session].rank
+    return _rank_sessions[pytestconfig].rank
 
 
 def _require_known(what: str, words: Iterable[str], known: Iterable[str]) -> None:

@@ -1,5 +1,7 @@
 """The pytest process that is one rank of one test. launch.py starts it, and reads its outcome."""
 
+from __future__ import annotations
+
 import faulthandler
 import json
 import os
