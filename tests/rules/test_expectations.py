@@ -1,4 +1,4 @@
-"""`check --expect`: every kind, filter and bound is met by one spec, and missed by its neighbour."""
+"""`check --expect`: each kind, filter and bound is met by one spec, and missed by its neighbour."""
 
 import re
 
@@ -13,7 +13,8 @@ from traces import PID, Trace, healthy
 def trace():
     """One of everything. Two products are in the step, on two streams; all else is after it."""
     trace = Trace(distributedInfo={"rank": 1, "world_size": 2})
-    first, second = trace.launch(), trace.launch("Cijk_Ailk_Bljk", stream=9)
+    first = trace.launch()
+    trace.launch("Cijk_Ailk_Bljk", stream=9)
     start = first.op["ts"]
     first.op["args"] |= {"Input Dims": [[2, 3], [3, 4]], "big": 2**62 + 1, "is on": True}
     first.kernel["dur"] = 104  # Until 4 us into the second, which lasts 8.
@@ -166,24 +167,24 @@ def test_the_manuals_commands_and_specs(tracevet, check, tmp_path):
 @pytest.mark.parametrize(
     ("spec", "problem", "shown"),
     [
-        ("kernel class=conv", "has a count of 0", "2 × elementwise_kernel (elementwise)"),
-        (f"{PRODUCTS} count=1", "has a count of 2", "1 × Cijk_Ailk_Bljk (gemm)"),
-        ("kernel name=sgemm stream=9", "count of 0", "1 × sgemm (gemm), with stream=7"),
-        ("kernel name=spin* op=aten::mm", "count of 0", "1 × spin_kernel (other), with no op"),
-        ("op arg.big>0 arg.Input*=[]", "of 0", "1 × aten::mm, with arg.Input*=[[2, 3], [3, 4]]"),
-        ("copy under=x", "of 0", "1 × Memcpy DtoH (Device -> Pageable), but not under=x"),
+        ("kernel class=conv", "`: found none", "2 × elementwise_kernel (elementwise)"),
+        (f"{PRODUCTS} count=1", "`: found 2", "1 × Cijk_Ailk_Bljk (gemm)"),
+        ("kernel name=sgemm stream=9", "none", "1 × sgemm (gemm), with stream=7"),
+        ("kernel name=spin* op=aten::mm", "none", "1 × spin_kernel (other), with no op"),
+        ("op arg.big>0 arg.Input*=[]", "none", "1 × aten::mm, with arg.Input*=[[2, 3], [3, 4]]"),
+        ("copy under=x", "none", "1 × Memcpy DtoH (Device -> Pageable), but not under=x"),
         (f"{PRODUCTS} dur<50us", "1 of 2 events", "sgemm, correlation 1000: 104 us"),
-        (f"{PRODUCTS} total<50us", "totals 112 us", "1 × Cijk_Ailk_Bljk (gemm)"),
+        (f"{PRODUCTS} total<50us", "a total of 112 us", "1 × Cijk_Ailk_Bljk (gemm)"),
         (
             "op name=aten::mm each kernel name=sgemm",
             "not met under 1 of 2 events",
-            "aten::mm: `kernel name=sgemm` has a count of 0, not count>=1; "
+            "aten::mm: wanted `kernel name=sgemm count>=1`, found none; "
             "there were 1 × Cijk_Ailk_Bljk (gemm)",
         ),
         (
             "op name=aten::zero_ each kernel",
             "not met under 1 of 1 event",
-            "aten::zero_: `kernel` has a count of 0, not count>=1; "
+            "aten::zero_: wanted `kernel count>=1`, found none; "
             "there were 1 × memset Memset (Device); 1 × runtime-call cudaMemsetAsync",
         ),
     ],
@@ -207,7 +208,7 @@ def test_a_miss_counts_what_it_has_no_room_for(check):
     trace = Trace()
     for number in range(10):
         trace.launches(2, name=f"kernel{number}")
-    (finding,) = expecting(check, trace, "kernel class=gemm").findings
+    (finding,) = expecting(check, trace, "kernel class=conv").findings
     assert finding["examples"][-1]["text"] == "6 more, of 3 other names"
 
 

@@ -99,7 +99,11 @@ class Judge {
     for (const Term& bound : clause.bounds) {
       auto miss = breach(bound, selected);
       if (!miss) continue;
-      miss->problem = fmt::format("`{}` {}, not {}", clause.selection(), miss->problem, bound.text);
+      // The message quotes the spec, so only one of several clauses needs naming.
+      miss->problem = expectation_.clauses.size() == 1
+                          ? "found " + miss->problem
+                          : fmt::format("wanted `{} {}`, found {}", clause.selection(), bound.text,
+                                        miss->problem);
       if (miss->culprits.empty() && is_explaining_)
         miss->instead = census(selector_, clause, scope);
       return miss;
@@ -114,15 +118,16 @@ class Judge {
                  : std::optional(Miss{std::move(problem)});
     };
     if (bound.property == Property::count)
-      return unless(selected.size(), "has a count of " + util::with_commas(selected.size()));
+      return unless(selected.size(),
+                    selected.empty() ? "none" : util::with_commas(selected.size()));
     if (bound.property == Property::rows) {
       std::set<std::uint32_t> rows;
       for (const Event event : selected) rows.insert(event.row_id());
-      return unless(rows.size(), "is on " + util::count_of(rows.size(), "row"));
+      return unless(rows.size(), util::count_of(rows.size(), "row"));
     }
     if (bound.property == Property::overlap) {
       const Nanoseconds overlap = overlap_of(selected);
-      return unless(overlap, "overlaps by " + util::format_duration(overlap));
+      return unless(overlap, "an overlap of " + util::format_duration(overlap));
     }
     Nanoseconds total = 0;
     Faults culprits;
@@ -131,11 +136,10 @@ class Judge {
       if (!bound.holds_for_number(event.duration())) culprits.push_back({event});
     }
     if (bound.property == Property::total)
-      return unless(total, "totals " + util::format_duration(total));
+      return unless(total, "a total of " + util::format_duration(total));
     if (culprits.empty()) return std::nullopt;
-    return Miss{
-        fmt::format("has {} of another duration", share(culprits.size(), selected.size(), "event")),
-        culprits};
+    return Miss{share(culprits.size(), selected.size(), "event") + " of another duration",
+                culprits};
   }
 
   const Expectation& expectation_;
