@@ -21,7 +21,8 @@ class Report final : public Command {
     arguments.texts("results", "RESULTS", paths_,
                     "Files of JSON results, or folders to search for results.json",
                     Arguments::Need::required);
-    arguments.texts("--expect", "BACKENDS", expected_, "Fail unless each of these has results");
+    arguments.texts("--expect-backends", "NAMES", expected_,
+                    "Fail unless each of these has results");
   }
 
   Outcome run(const Context& context) override {

@@ -18,14 +18,38 @@ std::set<std::string> backends_of(const Part& part) {
   return backends;
 }
 
+/// What tells apart the runs of one back end, as in a CI matrix of versions. Devices do not, since
+/// the shards of one run may get different ones.
+std::string build_of(const Source& run, const std::string& backend) {
+  std::vector<std::string> parts;
+  if (!run.facts.torch_version.empty()) parts.push_back("PyTorch " + run.facts.torch_version);
+  for (const BackendFacts& facts : run.facts.backends) {
+    if (facts.name == backend && !facts.runtime_version.empty())
+      parts.push_back("runtime " + facts.runtime_version);
+  }
+  if (!run.fault.empty()) parts.push_back(run.fault + " injected");
+  return util::join(parts, ", ");
+}
+
+bool has_build(const Part& part, const std::string& backend, const std::string& build) {
+  return std::ranges::any_of(part.summary.sources,
+                             [&](const Source& run) { return build_of(run, backend) == build; });
+}
+
 class Merger {
  public:
   void add(const Part& part) {
     std::ranges::copy(part.summary.sources, std::back_inserter(summary_.sources));
     std::ranges::copy(part.summary.results, std::back_inserter(summary_.results));
-    for (const Result& result : part.summary.results) ++counts_[{result.backend, result.scenario}];
-    for (const std::string& backend : backends_of(part))
-      shards_[{backend, part.shard.count, part.shard.index}] = &part;
+    for (const Result& result : part.summary.results)
+      holders_[{result.backend, result.scenario}].push_back(&part);
+    for (const std::string& backend : backends_of(part)) {
+      for (const Source& run : part.summary.sources) {
+        const std::string build = build_of(run, backend);
+        builds_[backend].insert(build);
+        shards_[{backend, build, run.shard.count, run.shard.index}] = &part;
+      }
+    }
     // Each shard of a run repeats the run's notices.
     for (const Notice& notice : part.summary.notices) {
       if (std::ranges::count(summary_.notices, notice.message, &Notice::message) == 0)
@@ -35,18 +59,19 @@ class Merger {
 
   /// Once every part has been added.
   void find_gaps(const Part& part) {
-    for (const Gap& gap : part.summary.missing) add_gap(gap);
+    for (const Gap& gap : part.summary.missing) {
+      if (!is_held(gap.backend, gap.scenario, [&](const Part* other) { return other != &part; }))
+        add_gap(gap);
+    }
     // A comparison holds only what changed.
     if (std::ranges::any_of(part.summary.sources,
                             [](const Source& run) { return run.comparison.has_value(); }))
       return;
-    for (const PlannedCase& planned : part.planned) {
-      const Shard shard{planned.shard, part.shard.count};
-      add_gap({planned.backend, planned.scenario, why_missing(planned.backend, shard)});
-    }
+    for (const PlannedCase& planned : part.planned)
+      find_case(planned, part.summary.sources.front());
     if (!part.planned.empty()) return;
 
-    find_unplanned_shards(part);
+    if (part.shard.count > 1) find_unplanned_shards(part);
     if (!part.complete) {
       add_gap({.reason = fmt::format("the run in {} did not finish", part.path)});
     } else if (part.summary.results.empty() && part.summary.missing.empty() &&
@@ -63,7 +88,7 @@ class Merger {
 
   Summary finish() && {
     const auto repeated =
-        std::ranges::count_if(counts_, [](const auto& entry) { return entry.second > 1; });
+        std::ranges::count_if(holders_, [](const auto& entry) { return entry.second.size() > 1; });
     if (repeated > 0) {
       summary_.notices.push_back(
           {Severity::note, fmt::format("{} had more than one result; all are shown, and all count",
@@ -79,35 +104,54 @@ class Merger {
     return std::ranges::any_of(part.summary.sources, has_steps) && !summary_.results.empty();
   }
 
+  template <typename Predicate>
+  bool is_held(const std::string& backend, const std::string& scenario, Predicate counts) const {
+    const auto found = holders_.find({backend, scenario});
+    return found != holders_.end() && std::ranges::any_of(found->second, counts);
+  }
+
+  void find_case(const PlannedCase& planned, const Source& run) {
+    const std::string& backend = planned.backend;
+    const std::string build = build_of(run, backend);
+    const auto is_alike = [&](const Part* other) { return has_build(*other, backend, build); };
+    if (!is_held(backend, planned.scenario, is_alike))
+      add_gap({backend, planned.scenario,
+               why_missing(backend, build, {planned.shard, run.shard.count})});
+  }
+
   /// Where a shard does not say what the others hold, they can be missed only as wholes.
   void find_unplanned_shards(const Part& part) {
     for (const std::string& backend : backends_of(part)) {
+      const std::string build = build_of(part.summary.sources.front(), backend);
       for (Shard shard{1, part.shard.count}; shard.index <= shard.count; ++shard.index) {
-        if (!shards_.contains({backend, shard.count, shard.index}))
-          add_gap({.backend = backend, .reason = why_missing(backend, shard)});
+        if (!shards_.contains({backend, build, shard.count, shard.index}))
+          add_gap({.backend = backend, .reason = why_missing(backend, build, shard)});
       }
     }
   }
 
-  std::string why_missing(const std::string& backend, Shard shard) const {
-    const auto part = shards_.find({backend, shard.count, shard.index});
-    if (part == shards_.end())
-      return fmt::format("there is no results file for shard {}/{}", shard.index, shard.count);
+  std::string why_missing(const std::string& backend, const std::string& build, Shard shard) const {
+    const auto part = shards_.find({backend, build, shard.count, shard.index});
+    if (part == shards_.end()) {
+      const bool needs_naming = builds_.at(backend).size() > 1 && !build.empty();
+      return fmt::format("there is no results file for shard {}/{}{}", shard.index, shard.count,
+                         needs_naming ? " with " + build : "");
+    }
     return fmt::format("the run in {} {}", part->second->path,
                        part->second->complete ? "left it out" : "did not finish");
   }
 
   void add_gap(const Gap& gap) {
-    if (counts_.contains({gap.backend, gap.scenario})) return;
-    if (named_.emplace(gap.backend, gap.scenario, gap.scenario.empty() ? gap.reason : "").second)
+    if (named_.emplace(gap.backend, gap.scenario, gap.reason).second)
       summary_.missing.push_back(gap);
   }
 
   Summary summary_;
-  /// By back end and scenario.
-  std::map<std::pair<std::string, std::string>, std::size_t> counts_;
-  /// By back end, count and index.
-  std::map<std::tuple<std::string, unsigned, unsigned>, const Part*> shards_;
+  /// By back end and scenario, a part for each result.
+  std::map<std::pair<std::string, std::string>, std::vector<const Part*>> holders_;
+  std::map<std::string, std::set<std::string>> builds_;
+  /// By back end, build, count and index.
+  std::map<std::tuple<std::string, std::string, unsigned, unsigned>, const Part*> shards_;
   std::set<std::tuple<std::string, std::string, std::string>> named_;
 };
 

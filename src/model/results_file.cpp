@@ -35,7 +35,7 @@ std::string read_unless_trace(const std::string& path) {
 void follow_move(RunReport& run, const fs::path& to) {
   const auto follow = [&](std::string& path) {
     const fs::path inside = fs::path(path).lexically_relative(run.folder);
-    if (inside.empty() || *inside.begin() == "..") return;
+    if (path.empty() || inside.empty() || *inside.begin() == "..") return;
     path = (to / inside).lexically_normal();
   };
   for (Result& result : run.results) {

@@ -57,6 +57,19 @@ def test_a_missing_shard_is_named_with_its_scenarios(tracevet, tmp_path):
     assert done.out.endswith("2 pass, 2 missing\n")
 
 
+def test_the_shard_of_one_build_does_not_stand_in_for_anothers(tracevet, tmp_path):
+    for version, shards in [("12.8", [1, 2, 3]), ("13.0", [1, 2])]:
+        facts = {"backends": [{"name": "cuda", "runtime_version": version}]}
+        for index in shards:
+            save_shard(tmp_path / version, index, facts=facts)
+    reason = "there is no results file for shard 3/3 with runtime 13.0"
+    done = tracevet("report", ".", "--format=json", "--format=json=merged.json")
+    assert (done.status, missing(done)) == (1, {("cuda", "fork"): reason})
+    assert "fork      pass/missing\n" in tracevet("report", "merged.json").out
+    last = save_shard(tmp_path / "13.0", 3, facts=facts)
+    assert tracevet("report", "merged.json", last).status == 0
+
+
 def test_shards_are_missed_even_without_a_plan(tracevet, tmp_path):
     file = save(tmp_path / "r.json", [result("gemm")], shard={"index": 2, "count": 2})
     done = tracevet("report", file, "--format", "json")
@@ -74,8 +87,8 @@ def test_a_run_that_died_misses_the_rest_of_its_plan(tracevet, tmp_path):
 
 def test_an_expected_back_end_must_have_results(tracevet, tmp_path):
     file = save(tmp_path / "r.json", [result("gemm")])
-    assert tracevet("report", file, "--expect", "cpu").status == 0
-    done = tracevet("report", file, "--expect", "cpu,rocm")
+    assert tracevet("report", file, "--expect-backends", "cpu").status == 0
+    done = tracevet("report", file, "--expect-backends", "cpu,rocm")
     assert done.status == 1
     assert "gemm      pass  missing\n" in done.out
     assert "missing results on rocm" in done.out
