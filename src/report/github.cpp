@@ -10,12 +10,12 @@ namespace {
 
 using model::Severity;
 
-std::string data(std::string_view text) {
+std::string escape(std::string_view text) {
   return util::replace_all(util::printable(text), "%", "%25");
 }
 
 std::string property(std::string_view text) {
-  return util::replace_all(util::replace_all(data(text), ":", "%3A"), ",", "%2C");
+  return util::replace_all(util::replace_all(escape(text), ":", "%3A"), ",", "%2C");
 }
 
 /// `place` is properties, each followed by a comma.
@@ -23,7 +23,7 @@ std::string annotation(Severity severity, std::string_view title,
                        const std::vector<std::string>& lines, std::string_view place = "") {
   std::vector<std::string> escaped;
   for (const std::string& line : lines) {
-    if (!line.empty()) escaped.push_back(data(line));
+    if (!line.empty()) escaped.push_back(escape(line));
   }
   return fmt::format("::{} {}title={}::{}\n",
                      severity == Severity::note ? "notice" : name_of(severity), place,
@@ -83,7 +83,7 @@ std::string GitHub::render(const model::DiffReport& diff) {
   for (const std::string& note : diff.notes)
     text += annotation(Severity::note, "tracevet diff", {note});
   for (const model::Difference& each : diff.differences)
-    text += annotation(Severity::error, title_of(each), {readings_of(each), each.detail});
+    text += annotation(Severity::error, group_of(each), {each.subject, readings_of(each), each.detail});
   return text;
 }
 
