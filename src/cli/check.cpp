@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "util/parallel.hpp"
+#include "util/shell.hpp"
 
 namespace tracevet::cli {
 namespace {
@@ -14,6 +15,13 @@ std::vector<std::string> rule_globs(const std::vector<std::string>& words) {
   for (const std::string_view glob : util::lines_of(all)) globs.emplace_back(util::trim(glob));
   check::require_rules(globs);
   return globs;
+}
+
+/// Whether it took the other ranks to find.
+bool is_about_a_job(const model::Finding& finding) {
+  return std::ranges::any_of(check::all_rules(), [&](const check::Rule& rule) {
+    return rule.id == finding.rule && rule.check_job != nullptr;
+  });
 }
 
 class Check final : public Command {
@@ -41,7 +49,8 @@ class Check final : public Command {
       batch_.expectations.push_back(check::Expectation::parse(spec));
     batch_.on_progress = Progress();
 
-    const model::CheckReport report = check::check_files(checker, batch_);
+    model::CheckReport report = check::check_files(checker, batch_);
+    for (model::TraceReport& trace : report.traces) trace.repeat = repeat_command(context, trace);
     if (!report.traces.empty()) context.show(report);
     for (const model::Refusal& refusal : report.refusals) complain(refusal.reason);
     if (!report.refusals.empty()) return Outcome::unable;
@@ -65,6 +74,21 @@ class Check final : public Command {
           "every rule is ignored, so there is nothing to check; select one, or add --expect");
     }
     return settings;
+  }
+
+  std::string repeat_command(const Context& context, const model::TraceReport& trace) const {
+    std::vector<std::string> words{context.program, "check"};
+    if (!context.config_file.empty()) words.insert(words.end(), {"--config", context.config_file});
+    if (strict_) words.emplace_back("--strict");
+    for (const std::string& rules : select_) words.insert(words.end(), {"--select", rules});
+    for (const std::string& rules : ignore_) words.insert(words.end(), {"--ignore", rules});
+    for (const std::string& spec : specs_) words.insert(words.end(), {"--expect", spec});
+    const bool needs_all = std::ranges::any_of(trace.findings, is_about_a_job);
+    for (const std::string& path : needs_all ? batch_.paths : std::vector{trace.path}) {
+      if (path == "-") return "";
+      words.push_back(path.starts_with('-') ? "./" + path : path);
+    }
+    return util::shell_join(words);
   }
 
   check::Batch batch_{.threads = util::available_cores()};

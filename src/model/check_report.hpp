@@ -26,6 +26,7 @@ struct TraceReport {
   std::vector<Coverage> rules;
   std::vector<ExpectationOutcome> expectations;
   std::vector<Finding> findings;
+  std::string repeat;  ///< The shell command that checks it again. In a run, its result has that.
 };
 
 /// A file that could not be checked at all.

@@ -59,7 +59,8 @@ Json json_of(const TraceReport& trace) {
           {"events", trace.events},
           {"rules", rules},
           {"expectations", json_of(trace.expectations)},
-          {"findings", json_of(trace.findings)}};
+          {"findings", json_of(trace.findings)},
+          {"repeat", trace.repeat}};
 }
 
 Json json_of(const Refusal& refusal) {
@@ -305,7 +306,8 @@ Json json_of(const std::vector<Item>& items) {
 
 std::string to_json_text(const Document& document) {
   Json json{{"schema", json_schema}};
-  json.update(std::visit([](const auto& content) { return json_of(content); }, document));
+  Json members = std::visit([](const auto& content) { return json_of(content); }, document);
+  for (const auto& member : members.items()) json[member.key()] = std::move(member.value());
   // All ASCII, so that no control character from a trace reaches a terminal.
   constexpr bool ensure_ascii = true;
   const std::string text = json.dump(2, ' ', ensure_ascii, Json::error_handler_t::replace);

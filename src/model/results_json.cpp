@@ -118,7 +118,8 @@ TraceReport trace(const Json& json) {
           .events = get<std::uint64_t>(json, "events"),
           .rules = part(json, "rules", coverage).value_or(std::vector<Coverage>()),
           .expectations = list(json, "expectations", expectation),
-          .findings = list(json, "findings", finding)};
+          .findings = list(json, "findings", finding),
+          .repeat = text(json, "repeat")};
 }
 
 Excuse excuse(const Json& json) {

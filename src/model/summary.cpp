@@ -2,25 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "util/shell.hpp"
-
 namespace tracevet::model {
 namespace {
 
-std::string check_command(const TraceReport& trace, bool strict) {
-  if (trace.path == "-") return "";
-  std::vector<std::string> words{"tracevet", "check"};
-  if (strict) words.emplace_back("--strict");
-  for (const ExpectationOutcome& outcome : trace.expectations)
-    words.insert(words.end(), {"--expect", outcome.spec});
-  words.push_back(trace.path.starts_with('-') ? "./" + trace.path : trace.path);
-  return util::shell_join(words);
-}
-
 Result result_of(const TraceReport& trace, bool strict) {
-  Result result{.backend = trace.backend, .scenario = trace.path};
-  result.repeat = check_command(trace, strict);
-  result.traces = {trace};
+  Result result{
+      .backend = trace.backend, .scenario = trace.path, .repeat = trace.repeat, .traces = {trace}};
   const auto first = std::ranges::find_if(trace.findings, [&](const Finding& finding) {
     return finding.severity == Severity::error || (strict && finding.severity == Severity::warning);
   });

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "report/phrases.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::report {
@@ -31,8 +32,7 @@ std::string table(std::span<const Difference> all, std::size_t most_rows,
   };
 
   const Difference& first = all.front();
-  const std::string title = fmt::format("{}{}{}", printable(first.scope),
-                                        first.scope.empty() ? "" : ": ", name_of(first.aspect));
+  const std::string title = printable(group_of(first));
   std::string text =
       "\n" + paint(Colour::bold, fmt::format("{}  {}  {}", cell("A"), cell("B"), title)) + "\n";
   for (const Difference& row : rows) {
@@ -70,10 +70,7 @@ std::string diff_text(const model::DiffReport& report, const util::Palette& pain
   for (const std::string& note : report.notes) {
     text += fmt::format("{}: {}\n", paint(Colour::blue, "note"), printable(note));
   }
-  const std::string verdict =
-      all.empty() ? "no difference" : util::count_of(all.size(), "difference");
-  return text + fmt::format("{} in {} compared\n", paint(Colour::bold, verdict),
-                            util::count_of(report.compared, "fact"));
+  return text + paint(Colour::bold, tally(report)) + '\n';
 }
 
 }  // namespace tracevet::report

@@ -31,11 +31,16 @@ std::string tally(const model::Summary& summary) {
     parts.push_back(fmt::format("{} {}", util::with_commas(count), name_of(status)));
   if (!summary.missing.empty())
     parts.push_back(util::with_commas(summary.missing.size()) + " missing");
+  model::Comparison all;
   for (const model::Source& source : summary.sources) {
     if (!source.comparison) continue;
-    parts.push_back(fmt::format("the candidate broke {} and fixed {} of {}",
-                                source.comparison->broke, source.comparison->fixed,
-                                source.comparison->compared));
+    all.broke += source.comparison->broke;
+    all.fixed += source.comparison->fixed;
+    all.compared += source.comparison->compared;
+  }
+  if (all.compared > 0) {
+    parts.push_back(fmt::format("the candidate broke {} and fixed {} of {}", all.broke, all.fixed,
+                                all.compared));
   }
   return parts.empty() ? "no result" : util::join(parts, ", ");
 }

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shlex
 import subprocess
 from xml.etree import ElementTree
 
@@ -100,6 +101,31 @@ def test_formats_agree_with_the_exit_status_on_a_warning(tracevet, tmp_path, str
     assert ElementTree.parse(tmp_path / "r.xml").getroot().get("failures") == str(len(strict))
     assert (tmp_path / "r.md").read_text().startswith("## ❌" if strict else "## ✅")
     assert ("::error " in done.out) == bool(strict)
+
+
+def repeated(tracevet, *arguments):
+    """The traces of a check, each beside what its own command finds."""
+    for trace in tracevet("check", *arguments, "--format=json").json["traces"]:
+        again = tracevet(*shlex.split(trace["repeat"])[1:], "--format=json").json["traces"]
+        yield trace, again
+
+
+def test_a_checks_command_repeats_its_options(tracevet, tmp_path):
+    for name in ("a b.json", "c.json"):
+        (tmp_path / name).write_text(without_flow().text())
+    (tmp_path / "own.toml").write_text('[check.rules.flow-paired]\nseverity = "warning"\n')
+    options = ["--config=own.toml", "--select=flow-*,json-*", "--ignore=json-utf8"]
+    pairs = list(repeated(tracevet, ".", *options, "--expect=op name='x y'"))
+    assert [again for _, again in pairs] == [[trace] for trace, _ in pairs] != []
+
+
+def test_a_finding_about_a_job_is_repeated_with_all_its_ranks(tracevet, tmp_path):
+    for rank in (0, 1):
+        trace = healthy(distributedInfo={"rank": rank, "world_size": 3})
+        (tmp_path / f"rank{rank}.json").write_text(trace.text())
+    pairs = list(repeated(tracevet, "."))
+    assert "ranks-complete" in [one["rule"] for trace, _ in pairs for one in trace["findings"]]
+    assert all(trace["findings"] in [one["findings"] for one in again] for trace, again in pairs)
 
 
 def test_a_file_that_cannot_be_checked_is_a_junit_error(tracevet, tmp_path):

@@ -158,7 +158,9 @@ COLOURS = """() => [...document.querySelectorAll("body *")]
 
 def luminance(colour):
     parts = [int(part) / 255 for part in re.findall(r"\d+", colour)]
-    linear = [part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts]
+    linear = [
+        part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts
+    ]
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
@@ -232,6 +234,17 @@ def test_names_are_shown_and_not_run(show, tmp_path):
     assert picture.page.locator("img").count() == 0
 
 
+def test_traces_are_a_list_under_their_common_folder(show, tmp_path):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/a.json").write_text(healthy(api="hip").text())
+    (tmp_path / "logs/ab.json").write_text(without_flow().text())
+    page = show("check", "logs", "--expect=kernel count=3")
+    lines = [line.split() for line in page.locator("tr").all_inner_texts()]
+    assert lines[0][:2] == ["trace", "logs/"]
+    assert lines[1:] == [["a.json", "rocm", "pass"], ["ab.json", "cuda", "fail"]]
+    assert opened(page) == "logs/ab.json on cuda"
+
+
 def test_a_diff_is_a_table_that_filters(show, tmp_path):
     (tmp_path / "a.json").write_text(healthy(2).text())
     (tmp_path / "b.json").write_text(healthy(5).text())
@@ -260,14 +273,15 @@ def test_the_page_does_not_grow_with_the_trace(tracevet):
     assert size(900) - size(9) < 200
 
 
-def test_of_thousands_every_cell_opens_and_failures_are_whole(show, tmp_path):
-    log = "a line of the log\n" * 60
-    results = [result(f"test-{n}", log=log) for n in range(4000)]
+def test_where_room_is_short_every_cell_opens_and_failures_are_whole(show, tmp_path):
+    log = "a line of the log\n" * 800
+    results = [result(f"test-{n}", log=log) for n in range(400)]
+    results += [result(f"test-{n}", "rocm", "crash") for n in range(400)]
     results.append(result("last", status="fail", findings=[finding()], log=log))
-    page = show("report", save(tmp_path / "r.json", results))
+    page = show("report", save(tmp_path / "r.json", results), fragment="#cpu/last")
     assert "leaves out" in page.locator(".notices").inner_text()
     assert page.locator("section:visible article").count() == 1
-    assert page.locator("td a").count() == page.locator(".repeat").count() == 4001
+    assert page.locator("td a").count() == page.locator(".repeat").count() == 801
 
 
 def test_however_much_fails_the_page_stays_small(tracevet, tmp_path):

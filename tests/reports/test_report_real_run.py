@@ -57,7 +57,12 @@ def test_the_manuals_commands_do_as_it_shows(tracevet, tmp_path):
         for index, name in enumerate(["gemm", "copies"], 1)
     ]
     shard = {"index": 1, "count": 2}
-    save(tmp_path / "artifacts/1/results.json", [result("gemm", "cuda")], shard=shard, planned=planned)
+    save(
+        tmp_path / "artifacts/1/results.json",
+        [result("gemm", "cuda")],
+        shard=shard,
+        planned=planned,
+    )
     page = (ROOT / "docs/formats.md").read_text()
     for command in re.findall(r"```sh\ntracevet (.*)\n```", page):
         done = tracevet(*shlex.split(command))

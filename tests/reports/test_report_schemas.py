@@ -30,7 +30,7 @@ def test_the_schemas_are_schemas(schema):
     ("name", "command"),
     [
         ("check", "check bad.json cut.json absent.json --expect kernel"),
-        ("report", "report run.json absent.json --expect rocm"),
+        ("report", "report run.json absent.json --expect-backends rocm"),
         ("diff", "diff good.json bad.json"),
         ("kernels", "kernels good.json"),
         ("kernels", "kernels --names -"),
@@ -81,7 +81,12 @@ def published_settings():
 
 @pytest.mark.parametrize("text", list(published_settings()))
 def test_examples_fit_the_schema(text):
-    Draft202012Validator(CONFIG).validate(settings_of(text))
+    settings = settings_of(text)
+    is_a_profile = settings.keys().isdisjoint(CONFIG["properties"])
+    problems = Draft202012Validator(CONFIG).iter_errors(
+        {"backends": {"own": settings}} if is_a_profile else settings
+    )
+    assert [problem.message for problem in problems] == []
 
 
 def test_built_in_profiles_fit_the_schema():
@@ -118,7 +123,7 @@ PROFILE_LISTS = ["events", "kernel_names", "kernel_operators"]
         *[("check -", f"[[backends.own.{table}]]") for table in PROFILE_LISTS],
         *[("run", table) for table in ("[run]", "[[known]]")],
         *[("plan", table) for table in ("[ci]", "[ci.on]", "[ci.jobs.test]")],
-        *[("integrate", table) for table in ("[integrate]",)],
+        ("integrate", "[integrate]"),
     ],
 )
 def test_the_schema_has_the_keys_that_the_binary_takes(tracevet, tmp_path, command, table):

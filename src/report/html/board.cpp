@@ -1,6 +1,7 @@
 #include "report/html/board.hpp"
 
 #include <cctype>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
@@ -21,7 +22,7 @@ constexpr std::size_t outline_budget = content_budget * 3 / 4;
 constexpr std::string_view layout = R"(<main class="board">
 <div id="matrix">
 {filters}<div class="scroller"><table>
-<thead><tr><th scope="col">{noun}</th>{heads}</tr></thead>
+<thead><tr>{heads}</tr></thead>
 <tbody>
 {rows}</tbody>
 </table></div>
@@ -39,9 +40,21 @@ std::string choice(std::string_view value, std::string_view label, std::size_t c
       value == "all" ? " checked" : "", label, util::with_commas(count));
 }
 
+/// "logs/" of "logs/a.json" and "logs/b/c.json".
+std::string_view common_folder(std::span<const Matrix::Row> rows) {
+  std::string_view folder = rows.empty() ? "" : rows.front().scenario;
+  for (const Matrix::Row& row : rows)
+    folder = {folder.begin(), std::ranges::mismatch(folder, row.scenario).in1};
+  return folder.substr(0, folder.rfind('/') + 1);
+}
+
 class Board {
  public:
-  explicit Board(const model::Summary& summary) : summary_(summary), matrix_(summary) {}
+  explicit Board(const model::Summary& summary)
+      : summary_(summary),
+        matrix_(summary),
+        is_list_(summary.sources.empty()),
+        folder_(is_list_ ? common_folder(matrix_.rows) : "") {}
 
   void fill(Page& page) {
     std::multimap<int, std::size_t> by_urgency;
@@ -50,15 +63,15 @@ class Board {
     std::vector<std::string> rows(matrix_.rows.size());
     for (const auto& [urgency, index] : by_urgency) rows[index] = add_row(matrix_.rows[index]);
     page.leave_out(std::ranges::count(rows, ""), "row");
-    page.leave_out(lengthen_panels(), "long panel");
+    // Failures have the first claim on the room that is left.
+    const std::size_t short_failures = lengthen_panels(needs_telling);
+    page.leave_out(short_failures + lengthen_panels(std::not_fn(needs_telling)), "long panel");
 
-    std::string heads;
-    for (const std::string_view backend : matrix_.backends) heads += head_of(backend);
     std::string panels;
     for (const Panel& each : panels_) panels += each.html;
-    page.content = fmt::format(layout, fmt::arg("filters", filters(choices())),
-                               fmt::arg("noun", noun_of(summary_)), fmt::arg("heads", heads),
-                               fmt::arg("rows", util::join(rows, "")), fmt::arg("panels", panels));
+    page.content =
+        fmt::format(layout, fmt::arg("filters", filters(choices())), fmt::arg("heads", heads()),
+                    fmt::arg("rows", util::join(rows, "")), fmt::arg("panels", panels));
   }
 
  private:
@@ -70,11 +83,20 @@ class Board {
 
   std::string choices() const {
     const auto& rows = matrix_.rows;
-    return fmt::format(
-        R"(<fieldset aria-label="Rows to show">{}{}{}</fieldset>)",
-        choice("all", "All", rows.size()),
-        choice("fails", "Fails", std::ranges::count_if(rows, &Matrix::Row::fails)),
-        choice("differs", "Differs", std::ranges::count_if(rows, &Matrix::Row::differs)));
+    return fmt::format(R"(<fieldset aria-label="Rows to show">{}{}{}</fieldset>)",
+                       choice("all", "All", rows.size()),
+                       choice("fails", "Fails", std::ranges::count_if(rows, &Matrix::Row::fails)),
+                       is_list_ ? ""
+                                : choice("differs", "Differs",
+                                         std::ranges::count_if(rows, &Matrix::Row::differs)));
+  }
+
+  std::string heads() const {
+    std::string html = fmt::format(R"(<th scope="col">{} <small>{}</small></th>)",
+                                   noun_of(summary_), markup_text(folder_, name_width));
+    if (is_list_) return html + R"(<th scope="col">back end</th><th scope="col">result</th>)";
+    for (const std::string_view backend : matrix_.backends) html += head_of(backend);
+    return html;
   }
 
   /// The name, over a bar that shows how its results are shared out.
@@ -94,15 +116,10 @@ class Board {
   /// Empty if there is no room.
   std::string add_row(const Matrix::Row& row) {
     const std::size_t first_panel = panels_.size();
-    std::string html =
-        fmt::format(R"(<tr class="{}{}"><th scope="row">{}</th>)", row.fails() ? "fails " : "",
-                    row.differs() ? "differs" : "", markup_text(row.scenario, name_width));
-    for (const std::string_view backend : matrix_.backends) {
-      const Matrix::Cell* cell = row.cell(backend);
-      html +=
-          fmt::format("<td>{}</td>", cell == nullptr ? "" : add_cell(*cell, backend, row.scenario));
-    }
-    html += "</tr>\n";
+    std::string html = fmt::format(R"(<tr class="{}{}"><th scope="row">{}</th>)",
+                                   row.fails() ? "fails " : "", row.differs() ? "differs" : "",
+                                   markup_text(row.scenario.substr(folder_.size()), name_width));
+    html += add_cells(row) + "</tr>\n";
 
     std::size_t bytes = html.size();
     for (const Panel& added : std::span(panels_).subspan(first_panel)) bytes += added.html.size();
@@ -112,6 +129,18 @@ class Board {
     }
     bytes_ += bytes;
     return html;
+  }
+
+  std::string add_cells(const Matrix::Row& row) {
+    std::string html;
+    for (const std::string_view backend : matrix_.backends) {
+      const Matrix::Cell* cell = row.cell(backend);
+      const std::string links = cell == nullptr ? "" : add_cell(*cell, backend, row.scenario);
+      html += is_list_ ? links : fmt::format("<td>{}</td>", links);
+    }
+    if (!is_list_) return html;
+    return fmt::format(R"(<td class="minor">{}</td><td>{}</td>)",
+                       markup_text(row.cells.begin()->first, name_width), html);
   }
 
   std::string add_cell(const Matrix::Cell& cell, std::string_view backend,
@@ -139,7 +168,8 @@ class Board {
   /// "soft/gemm": a link to a cell is as good in the next run's page.
   std::string new_id(std::string_view backend, std::string_view scenario) {
     constexpr std::size_t longest = 60;
-    std::string id = fmt::format("{}/{}", backend, scenario).substr(0, longest);
+    std::string id =
+        fmt::format("{}/{}", backend, scenario.substr(folder_.size())).substr(0, longest);
     const auto is_odd = [](unsigned char each) { return std::isalnum(each) == 0 && each != '/'; };
     std::ranges::replace_if(id, is_odd, '-');
     const std::size_t uses = ++ids_[id];
@@ -147,10 +177,10 @@ class Board {
   }
 
   /// Returns how many had to stay short.
-  std::size_t lengthen_panels() {
+  std::size_t lengthen_panels(const std::function<bool(const model::Result&)>& is_chosen) {
     std::size_t still_short = 0;
     for (Panel& each : panels_) {
-      if (each.result == nullptr) continue;
+      if (each.result == nullptr || !is_chosen(*each.result)) continue;
       std::string html = long_panel(*each.result, each.id);
       if (const std::size_t bytes = bytes_ - each.html.size() + html.size();
           bytes <= content_budget) {
@@ -165,6 +195,8 @@ class Board {
 
   const model::Summary& summary_;
   Matrix matrix_;
+  bool is_list_;               ///< A trace has one back end, so those of `check` get no columns.
+  std::string_view folder_;    ///< The start of every row's name, which is shown once.
   std::vector<Panel> panels_;  ///< By the urgency of their rows.
   std::map<std::string, std::size_t> ids_;
   std::size_t bytes_ = 0;

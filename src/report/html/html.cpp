@@ -9,6 +9,8 @@
 namespace tracevet::report {
 namespace {
 
+constexpr std::size_t detail_width = 200;
+
 constexpr std::string_view differences_layout = R"(<main class="differences">
 {}<div class="scroller"><table>
 <thead><tr><th scope="col">in</th><th scope="col">what</th><th scope="col">A</th><th scope="col">B</th></tr></thead>
@@ -23,8 +25,9 @@ std::string difference_html(const model::Difference& each) {
   return fmt::format(
       "<tr><th scope=\"row\">{}</th><th scope=\"row\">{}<small>{}</small></th>"
       "<td>{}</td><td>{}</td></tr>\n",
-      markup_text(group_of(each)), markup_text(each.subject), markup_text(each.detail),
-      markup_text(model::text_of(each.a)), markup_text(model::text_of(each.b)));
+      markup_text(group_of(each)), markup_text(each.subject),
+      markup_text(each.detail, detail_width), markup_text(model::text_of(each.a)),
+      markup_text(model::text_of(each.b)));
 }
 
 }  // namespace

@@ -27,6 +27,17 @@ std::string first_of(const std::vector<Item>& items, std::size_t most, Render re
 
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+/// What a message has between backticks is set as code.
+std::string prose(std::string_view text) {
+  std::string html = markup_text(text);
+  if (std::ranges::count(html, '`') % 2 != 0) return html;
+  for (std::size_t at = 0; (at = html.find('`', at)) != std::string::npos;) {
+    html.replace(at, 1, "<code>");
+    html.replace(html.find('`', at), 1, "</code>");
+  }
+  return html;
+}
+
 std::string finding_html(const model::Finding& finding) {
   const std::string examples =
       first_of(finding.examples, most_examples, [&](const model::Example& example) {
@@ -37,9 +48,9 @@ std::string finding_html(const model::Finding& finding) {
   return fmt::format(
       "<article class=\"{0}\">\n<h3><b>{0}[{1}]</b> {2}</h3>\n{3}{4}"
       "<p class=\"minor\">{5}See <code>tracevet explain {1}</code>.</p>\n</article>\n",
-      name_of(finding.severity), markup_text(finding.rule), markup_text(finding.message),
+      name_of(finding.severity), markup_text(finding.rule), prose(finding.message),
       finding.timeline ? picture(*finding.timeline) : "", examples,
-      finding.impact.empty() ? "" : "Impact: " + markup_text(finding.impact) + ". ");
+      finding.impact.empty() ? "" : "Impact: " + prose(finding.impact) + ". ");
 }
 
 /// Errors first, whichever trace has them.
@@ -64,7 +75,9 @@ std::string trace_html(const model::TraceReport& trace, bool is_open) {
                            markup_text(each.spec));
       });
   html += "<p class=\"minor\">Events that each rule checked</p><ul class=\"counts\">";
-  for (const auto& [rule, checked] : trace.rules) {
+  std::vector<model::Coverage> rules = trace.rules;
+  std::ranges::sort(rules, {}, &model::Coverage::rule);
+  for (const auto& [rule, checked] : rules) {
     if (checked > 0)
       html += fmt::format("<li>{} <b>{}</b>", markup_text(rule), util::with_commas(checked));
   }
@@ -83,7 +96,7 @@ std::string log_html(std::string_view title, std::string_view text, bool is_open
 }
 
 std::string paragraph(std::string_view text) {
-  return text.empty() ? "" : fmt::format("<p>{}</p>\n", markup_text(text));
+  return text.empty() ? "" : fmt::format("<p>{}</p>\n", prose(text));
 }
 
 std::string repeat_html(const model::Result& result) {

@@ -1,7 +1,6 @@
 #include "report/html/picture.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include <fmt/format.h>
 
@@ -19,6 +18,7 @@ constexpr double right = 676;
 constexpr double lane_height = 44;
 constexpr double bar_height = 16;
 constexpr double thinnest_bar = 3;
+constexpr double head_length = 7;
 constexpr double stand_in_width = 72;
 constexpr std::size_t label_width = 29;
 
@@ -128,17 +128,19 @@ class Picture {
         std::max(std::abs(end - start), thinnest_bar), bar_height);
   }
 
+  /// It runs across between the lanes, where it hides no bar.
   std::string arrow(const model::Arrow& arrow) const {
     const bool is_down = arrow.to > arrow.from;
-    const double x1 = start_of(arrow.from) + 2;
-    const double y1 = top_of(arrow.from) + (is_down ? bar_height : 0);
-    const double x2 = start_of(arrow.to) + 2;
-    const double y2 = top_of(arrow.to) + (is_down ? 0 : bar_height);
-    const double degrees = std::atan2(y2 - y1, x2 - x1) * 180 / std::numbers::pi;
+    const double from_y = top_of(arrow.from) + (is_down ? bar_height : 0);
+    const double to_y = top_of(arrow.to) + (is_down ? 0 : bar_height);
+    const double back = is_down ? -head_length : head_length;
+    const double to_x = start_of(arrow.to) + 1.5;
     return fmt::format(
-        R"svg(<g class="arrow{0}"><path d="M{1:.1f} {2}L{3:.1f} {4}"/>)svg"
-        R"svg(<polygon points="0,0 -8,-3.5 -8,3.5" transform="translate({3:.1f} {4}) rotate({5:.0f})"/></g>)svg",
-        arrow.missing ? " missing" : "", x1, y1, x2, y2, degrees);
+        R"(<g class="arrow{}"><path d="M{:.1f} {}V{}H{:.1f}V{}"/><polygon points="{}"/></g>)",
+        arrow.missing ? " missing" : "", start_of(arrow.from) + 1.5, from_y, to_y + (2 * back),
+        to_x, to_y + back,
+        fmt::format("{:.1f},{} {:.1f},{} {:.1f},{}", to_x, to_y, to_x - 4, to_y + back, to_x + 4,
+                    to_y + back));
   }
 
   std::string caption() const {
