@@ -49,6 +49,10 @@ void Audit::report(std::uint64_t count, Verdict verdict, std::span<const model::
                        .message = std::move(verdict.message),
                        .impact = std::string(verdict.impact),
                        .examples = {examples.begin(), examples.end()}});
+  // Any value that an example quotes may be megabytes long.
+  constexpr std::size_t example_width = 1000;
+  for (model::Example& example : findings_.back().examples)
+    example.text = util::shorten(example.text, example_width);
 }
 
 }  // namespace tracevet::check

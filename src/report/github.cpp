@@ -10,6 +10,8 @@ namespace {
 
 using model::Severity;
 
+constexpr std::size_t line_width = 2000;
+
 std::string escape(std::string_view text) {
   return util::replace_all(util::printable(text), "%", "%25");
 }
@@ -23,7 +25,7 @@ std::string annotation(Severity severity, std::string_view title,
                        const std::vector<std::string>& lines, std::string_view place = "") {
   std::vector<std::string> escaped;
   for (const std::string& line : lines) {
-    if (!line.empty()) escaped.push_back(escape(line));
+    if (!line.empty()) escaped.push_back(escape(util::shorten(line, line_width)));
   }
   return fmt::format("::{} {}title={}::{}\n",
                      severity == Severity::note ? "notice" : name_of(severity), place,
@@ -83,7 +85,8 @@ std::string GitHub::render(const model::DiffReport& diff) {
   for (const std::string& note : diff.notes)
     text += annotation(Severity::note, "tracevet diff", {note});
   for (const model::Difference& each : diff.differences)
-    text += annotation(Severity::error, group_of(each), {each.subject, readings_of(each), each.detail});
+    text +=
+        annotation(Severity::error, group_of(each), {each.subject, readings_of(each), each.detail});
   return text;
 }
 

@@ -227,6 +227,14 @@ def test_text_stays_text(tracevet, tmp_path, prepare):
     assert written["html"].count("<script") == 1
 
 
+def test_no_format_of_a_check_grows_with_a_traces_values(tracevet, tmp_path):
+    trace = without_flow()
+    trace.all[0].start["tid"] = trace.all[1].kernel["name"] = "x" * 1_000_000
+    (tmp_path / "t.json").write_text(trace.text())
+    written = write_all(tracevet, "check", "t.json", "--expect=kernel name=absent")
+    assert [kind for kind, text in written.items() if len(text) > 50_000] == []
+
+
 def test_unknown_header_keys_are_in_no_format(tracevet, tmp_path):
     header = {"api_token": "hunter2", "env": {"KEY": "hunter2"}, "traceName": "/hunter2"}
     header["distributedInfo"] = {"backend": "nccl", "rank": 0, "world_size": 1, "key": "hunter2"}

@@ -220,8 +220,9 @@ def test_a_name_is_text_even_if_it_looks_like_a_number(check):
     assert expecting(check, trace, *specs).findings == []
 
 
-def test_a_trace_of_no_job_has_no_rank(check):
-    (finding,) = expecting(check, healthy(), "trace rank=0").findings
+@pytest.mark.parametrize("spec", ["trace rank=0", "trace rank!=0"])
+def test_a_trace_of_no_job_has_no_rank(check, spec):
+    (finding,) = expecting(check, healthy(), spec).findings
     assert finding["message"].endswith("its rank is none")
 
 

@@ -148,11 +148,11 @@ class Judge {
   bool is_explaining_ = true;  ///< A census is costly, and few of them are shown.
 };
 
-std::string property_of(const Trace& trace, Property property) {
+std::optional<std::string> property_of(const Trace& trace, Property property) {
   if (property == Property::backend) return trace.profile().name;
   const auto value = trace.header().integer(
       property == Property::rank ? "distributedInfo.rank" : "distributedInfo.world_size");
-  return value ? std::to_string(*value) : "none";
+  return value ? std::optional(std::to_string(*value)) : std::nullopt;
 }
 
 }  // namespace
@@ -161,12 +161,12 @@ void judge(const Expectation& expectation, const Trace& trace, Audit& audit) {
   const Clause& clause = expectation.clauses.front();
   if (clause.subject != Subject::trace) return Judge(expectation, trace, audit).run();
   for (const Term& filter : clause.filters) {
-    const std::string actual = property_of(trace, filter.property);
-    if (filter.holds_for_text(actual)) continue;
+    const auto actual = property_of(trace, filter.property);
+    if (actual && filter.holds_for_text(*actual)) continue;
     return audit.report(
-        1, {.message =
-                fmt::format("expected `{}`: its {} is {}", expectation.spec,
-                            property_names.at(static_cast<std::size_t>(filter.property)), actual),
+        1, {.message = fmt::format("expected `{}`: its {} is {}", expectation.spec,
+                                   property_names.at(static_cast<std::size_t>(filter.property)),
+                                   actual.value_or("none")),
             .impact = "the trace may be of another process or machine; its events are unaffected"});
   }
 }
