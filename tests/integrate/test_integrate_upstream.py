@@ -180,6 +180,13 @@ def test_an_audit_lists_the_entries_that_pass_or_match_nothing(upstream, traceve
     assert "test_elsewhere" in done.json["notices"][-1]["message"]
 
 
+def test_a_shard_runs_its_part_and_knows_the_rest(upstream, tracevet):
+    files = {"test_a.py": "def test_one(): pass\ndef test_two(): pass"}
+    done = upstream(files, "test_a.py", "--shard", "2/2")
+    assert by_name(done) == {"two": "pass"}
+    assert "missing test_a.py::test_one" in tracevet("report", "tracevet-out").out
+
+
 @pytest.fixture
 def rocm_build(tmp_path):
     """The environment in which PyTorch says that it was built for ROCm."""
