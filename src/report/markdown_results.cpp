@@ -88,13 +88,20 @@ std::string steps(const model::Summary& summary) {
   return list.empty() ? "" : folded("Steps", list);
 }
 
+/// However much is cut, the command that shows the rest is kept.
+std::string failure_text(const model::Result& result) {
+  const std::string text = result_text(result, {});
+  if (text.size() <= one_failure_bytes) return text;
+  return fmt::format("{}\n\n{}", util::shorten(text, one_failure_bytes),
+                     result_text({.repeat = util::shorten(result.repeat, one_failure_bytes)}, {}));
+}
+
 std::string failures(const model::Summary& summary) {
   Room room(failure_bytes);
   for (const model::Result* result : worst_first(summary.results)) {
     if (!needs_telling(*result)) break;
-    room.add(
-        fmt::format("### {}: {}\n\n{}\n", markdown_code(title_of(*result)), name_of(result->status),
-                    markdown_block(util::shorten(result_text(*result, {}), one_failure_bytes))));
+    room.add(fmt::format("### {}: {}\n\n{}\n", markdown_code(title_of(*result)),
+                         name_of(result->status), markdown_block(failure_text(*result))));
   }
   return room.text();
 }

@@ -154,6 +154,12 @@ def test_markdown_of_thousands_fits_a_comment_and_says_what_it_leaves_out(tracev
     assert text.count("more, in the JSON results") == 3
 
 
+def test_a_failure_that_markdown_cuts_keeps_its_command(tracevet, tmp_path):
+    failed = result("gemm", status="fail", findings=[finding()] * 500)
+    text = tracevet("report", save(tmp_path / "r.json", [failed]), "--format", "markdown").out
+    assert text.endswith("…\n\n  repeat: tracevet run --backend cpu gemm\n```\n\n")
+
+
 @pytest.mark.parametrize("kind", FORMATS)
 def test_a_diff_has_every_format(tracevet, tmp_path, kind):
     (tmp_path / "a.json").write_text(healthy(2).text())
