@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <type_traits>
 #include <utility>
 
 #include <libkineto.h>
@@ -17,6 +18,17 @@ namespace {
 
 using libkineto::ActivityType;
 
+/// The Kineto of PyTorch 2.12 has a constructor, which takes the fields in another order.
+template <class ResourceInfo>
+ResourceInfo stream_row(int stream) {
+  const std::string name = "stream " + std::to_string(stream);
+  if constexpr (std::is_aggregate_v<ResourceInfo>) {
+    return {.id = stream, .sortIndex = stream, .deviceId = 0, .name = name};
+  } else {
+    return {0, stream, stream, name};
+  }
+}
+
 /// Records from its creation, as CUPTI does: work queued in a warm-up may run inside the window.
 class Session final : public libkineto::IActivityProfilerSession {
  public:
@@ -27,7 +39,8 @@ class Session final : public libkineto::IActivityProfilerSession {
 
   void start() override { recording_->clear(); }
   void stop() override { recording_->close(); }
-  void toggleCollectionDynamic(bool enable) override { recording_->set_paused(!enable); }
+  // NOLINTNEXTLINE(*-override): the Kineto of PyTorch 2.12 has no such method.
+  void toggleCollectionDynamic(bool enable) { recording_->set_paused(!enable); }
 
   void pushCorrelationId(std::uint64_t id) override {
     recording_->enter(Scope::op, static_cast<int>(id));
@@ -54,17 +67,14 @@ class Session final : public libkineto::IActivityProfilerSession {
   }
 
   std::unique_ptr<libkineto::DeviceInfo> getDeviceInfo() override {
-    return std::make_unique<libkineto::DeviceInfo>(libkineto::DeviceInfo{
-        .id = 0, .sortIndex = libkineto::kExceedMaxPid, .name = "soft", .label = "GPU 0"});
+    return std::make_unique<libkineto::DeviceInfo>(
+        libkineto::DeviceInfo{0, libkineto::kExceedMaxPid, "soft", "GPU 0"});
   }
 
   std::vector<libkineto::ResourceInfo> getResourceInfos() override {
     std::vector<libkineto::ResourceInfo> rows;
     rows.reserve(busy_rows_.size());
-    for (const int row : busy_rows_) {
-      rows.push_back(
-          {.id = row, .sortIndex = row, .deviceId = 0, .name = "stream " + std::to_string(row)});
-    }
+    for (const int row : busy_rows_) rows.push_back(stream_row<libkineto::ResourceInfo>(row));
     return rows;
   }
 
