@@ -1,5 +1,7 @@
 """Broadcasts, gathers, reductions and exchanges in a subgroup are traced, with their sizes."""
 
+from typing import cast
+
 import torch
 import torch.distributed as dist
 
@@ -20,7 +22,8 @@ NAMES = {
 @scenario(ranks=2, time_limit=180)
 def run(rig: Rig) -> None:
     with process_group(rig) as library:
-        group = dist.new_group(group_desc="")  # A blank description has broken the JSON before.
+        # A blank description has broken the JSON before.
+        group = cast(dist.ProcessGroup, dist.new_group(group_desc=""))
         values = rig.device.randn(ELEMENTS_A_RANK * rig.world_size)
         received = [torch.empty_like(values) for _ in range(rig.world_size)]
 

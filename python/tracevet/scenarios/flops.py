@@ -17,17 +17,18 @@ FLOPS = {
 @scenario(time_limit=300)  # A library may compile or tune its convolution first.
 def run(rig: Rig) -> None:
     randn = rig.device.randn
-    calls = {
-        "aten::mm": (torch.mm, randn(3, 5), randn(5, 7)),
-        "aten::bmm": (torch.bmm, randn(2, 3, 5), randn(2, 5, 7)),
-        "aten::conv2d": (torch.conv2d, randn(2, 3, 8, 8), randn(4, 3, 3, 3)),
-    }
-    for function, left, right in calls.values():
-        function(left, right)
+    matrices = randn(3, 5), randn(5, 7)
+    batches = randn(2, 3, 5), randn(2, 5, 7)
+    images, filters = randn(2, 3, 8, 8), randn(4, 3, 3, 3)
 
+    def compute() -> None:
+        torch.mm(*matrices)
+        torch.bmm(*batches)
+        torch.conv2d(images, filters)
+
+    compute()
     with rig.recorder.session(with_flops=True) as profiler:
-        for function, left, right in calls.values():
-            function(left, right)
+        compute()
 
     trace = rig.recorder.export(profiler)
     with blame_profiler("key_averages()"):

@@ -12,16 +12,18 @@ LAYERS = 3
 class Wrapper(torch.Tensor):
     """A tensor whose operators pass through Python, as those of a DTensor do."""
 
-    inner: torch.Tensor
+    wrapped: torch.Tensor
 
-    def __new__(cls, inner: torch.Tensor) -> "Wrapper":
-        wrapper = torch.Tensor._make_wrapper_subclass(cls, inner.shape, device=inner.device)
-        wrapper.inner = inner
+    def __new__(cls, wrapped: torch.Tensor) -> "Wrapper":
+        wrapper = torch.Tensor._make_wrapper_subclass(cls, wrapped.shape, device=wrapped.device)
+        wrapper.wrapped = wrapped
         return wrapper
 
     @classmethod
-    def __torch_dispatch__(cls, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        plain = (each.inner if isinstance(each, cls) else each for each in args)
+    def __torch_dispatch__(  # type: ignore[override]
+        cls, func: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        plain = (each.wrapped if isinstance(each, cls) else each for each in args)
         return cls(func(*plain, **(kwargs or {})))
 
 

@@ -23,7 +23,7 @@ def record_and_drop(rig: Rig, name: str) -> StorageWeakRef:
         batch.cos()
         torch.vmap(torch.sin)(batch)
     trace.expect("op name=aten::cos arg.'Input Dims'=[[4,256]] count=1")
-    return StorageWeakRef(batch.untyped_storage())
+    return StorageWeakRef(batch.untyped_storage())  # type: ignore[no-untyped-call]
 
 
 @scenario()
@@ -33,9 +33,10 @@ def run(rig: Rig) -> None:
     storages = [record_and_drop(rig, f"trace-{index}") for index in range(RECORDINGS)]
     gc.collect()
 
-    if torch.autograd._profiler_enabled():
+    if torch._C._autograd._profiler_enabled():
         raise ProfilerError("the profiler is still on after it was stopped")
     if (opened := open_files() - files_before) >= RECORDINGS:
         raise ProfilerError(f"{RECORDINGS} recordings left {opened} more files open")
-    if alive := sum(not storage.expired() for storage in storages):
+    alive = sum(not storage.expired() for storage in storages)  # type: ignore[no-untyped-call]
+    if alive:
         raise ProfilerError(f"{alive} of {RECORDINGS} recordings kept a tensor alive")

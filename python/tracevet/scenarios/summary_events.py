@@ -1,6 +1,6 @@
 """events() lists the operators and kernels of the trace, each with the same id and duration."""
 
-from torch.autograd import DeviceType
+from torch._C._autograd import DeviceType
 
 from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
 from tracevet.scenarios._terms import about
@@ -20,7 +20,7 @@ def run(rig: Rig) -> None:
     trace = rig.recorder.export(profiler)
     expect_negations(trace, COUNT)
     with blame_profiler("events()"):
-        events = profiler.events()
+        events = profiler.events()  # type: ignore[no-untyped-call]
     operators = [event for event in events if event.name == "aten::neg_"]
     kernels = [event for event in events if event.device_type != DeviceType.CPU]
 

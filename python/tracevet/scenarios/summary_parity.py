@@ -2,7 +2,7 @@
 
 import shlex
 
-from torch.autograd import DeviceType
+from torch._C._autograd import DeviceType
 
 from tracevet.scenarios._negations import negate, warmed_up_vector
 from tracevet.scenarios._products import expect_products, multiply, warmed_up_matrix
