@@ -59,11 +59,12 @@ std::map<std::string, std::string> parse_strings(const config::Table& table) {
 }
 
 Quirks parse_quirks(const config::Table& table) {
-  table.allow_only({"calls_overlap", "work_without_correlation", "unlisted_devices",
-                    "tids_are_not_streams", "bare_collective_kernels"});
+  table.allow_only({"calls_overlap", "work_without_correlation", "correlation_per_thread",
+                    "unlisted_devices", "tids_are_not_streams", "bare_collective_kernels"});
   const auto flag = [&](std::string_view key) { return table.boolean(key).value_or(false); };
   return {.calls_overlap = flag("calls_overlap"),
           .work_without_correlation = flag("work_without_correlation"),
+          .correlation_per_thread = flag("correlation_per_thread"),
           .unlisted_devices = flag("unlisted_devices"),
           .tids_are_not_streams = flag("tids_are_not_streams"),
           .bare_collective_kernels = flag("bare_collective_kernels")};

@@ -31,6 +31,7 @@ struct EventPattern {
 struct Quirks {
   bool calls_overlap = false;
   bool work_without_correlation = false;
+  bool correlation_per_thread = false;
   bool unlisted_devices = false;
   bool tids_are_not_streams = false;
   bool bare_collective_kernels = false;

@@ -60,14 +60,16 @@ enum class Role : std::uint8_t {
   stream_sync,
   event_sync,
   event_record,
+  stream_wait,
   capture_begin,
   capture_end,
   none,
 };
 
-constexpr std::array<std::string_view, 11> role_names{
-    "kernel_launch", "graph_launch", "blocking_copy", "copy",          "memset",     "device_sync",
-    "stream_sync",   "event_sync",   "event_record",  "capture_begin", "capture_end"};
+constexpr std::array<std::string_view, 12> role_names{
+    "kernel_launch", "graph_launch", "blocking_copy", "copy",
+    "memset",        "device_sync",  "stream_sync",   "event_sync",
+    "event_record",  "stream_wait",  "capture_begin", "capture_end"};
 
 constexpr bool is_launch(Role role) {
   return role == Role::kernel_launch || role == Role::graph_launch;

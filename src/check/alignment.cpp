@@ -71,7 +71,10 @@ std::optional<Mismatch> mismatch_within_steps(Collectives own, Collectives other
 
 std::optional<Mismatch> find_mismatch(Collectives own, Collectives other, double shared_time,
                                       Order order) {
-  if (own.empty() || other.empty()) return std::nullopt;
+  if (own.empty() || other.empty()) {
+    const bool may_all_be_cut = own.size() + other.size() <= 2;
+    return may_all_be_cut ? std::nullopt : std::optional(Mismatch{0, 0});
+  }
   if (const auto mismatch = mismatch_within_steps(own, other, order)) return mismatch;
   if (order == Order::free && same_in_any_order(own, other)) return std::nullopt;
 

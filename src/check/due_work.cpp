@@ -21,20 +21,28 @@ Nanoseconds last_wait(const Trace& trace) {
   return last;
 }
 
-/// By row: the time until which all that was launched on that stream is known to have run.
-std::vector<Nanoseconds> drained_streams(const Trace& trace) {
+using Devices = std::map<std::uint32_t, Nanoseconds>;
+
+/// By process: the time until which all that was launched on that device is known to have run.
+Devices drained_devices(const Trace& trace, const std::vector<Sync>& syncs) {
+  Devices devices;
+  for (const trace::Row& row : trace.rows()) devices.emplace(row.process, never);
+  for (const Sync& sync : syncs) {
+    if (sync.reach == Sync::Reach::device) raise(devices.at(sync.target), sync.cutoff);
+  }
+  return devices;
+}
+
+/// By row: the same for a stream.
+std::vector<Nanoseconds> drained_streams(const Trace& trace, const std::vector<Sync>& syncs,
+                                         const Devices& devices) {
   std::vector<Nanoseconds> streams(trace.rows().size(), never);
-  std::map<std::uint32_t, Nanoseconds> devices;
-  for (const Sync& sync : find_syncs(trace)) {
+  for (const Sync& sync : syncs) {
     if (sync.reach == Sync::Reach::stream) raise(streams[sync.target], sync.cutoff);
-    if (sync.reach == Sync::Reach::device) {
-      raise(devices.try_emplace(sync.target, never).first->second, sync.cutoff);
-    }
   }
   std::vector<std::size_t> used;
   for (std::size_t row = 0; row < streams.size(); ++row) {
-    const auto device = devices.find(trace.rows()[row].process);
-    if (device != devices.end()) raise(streams[row], device->second);
+    raise(streams[row], devices.at(trace.rows()[row].process));
     for (const Event work : trace.device_work(row)) {
       if (work.parent()) raise(streams[row], work.parent().start());
     }
@@ -46,15 +54,25 @@ std::vector<Nanoseconds> drained_streams(const Trace& trace) {
 
 }  // namespace
 
-DueWork::DueWork(const Trace& trace) {
-  if (trace.work().empty()) anywhere_.include(last_wait(trace));
-  const std::vector<Nanoseconds> streams = drained_streams(trace);
+DueWork::DueWork(const Trace& trace)
+    : landmarks_(trace.rows().size()),
+      rows_are_streams_(!trace.profile().quirks.tids_are_not_streams) {
+  const std::vector<Sync> syncs = find_syncs(trace);
+  const Devices devices = drained_devices(trace, syncs);
+  streams_ = drained_streams(trace, syncs, devices);
+  if (trace.work().empty()) used_streams_ = whole_devices_ = {last_wait(trace)};
   for (const Event work : trace.work()) {
-    const Nanoseconds drained = streams[work.row_id()];
-    anywhere_.include(drained);
+    const Nanoseconds drained = streams_[work.row_id()];
+    used_streams_.include(drained);
+    whole_devices_.include(devices.at(work.row().process));
     if (const Event launch = work.parent()) {
       by_site_[site_of(launch)].include(drained);
       by_thread_[launch.row_id()].include(drained);
+    }
+  }
+  for (std::size_t row = 0; row < landmarks_.size(); ++row) {
+    for (const Event slice : trace.host_slices(row)) {
+      if (slice.has_work() || slice.role() == Role::stream_wait) landmarks_[row].push_back(slice);
     }
   }
 }
@@ -63,13 +81,26 @@ DueWork::Site DueWork::site_of(Event launch) {
   return {launch.row_id(), launch.label_id(), (launch.op() ? launch.op() : launch).label_id()};
 }
 
-bool DueWork::includes(Event launch) const {
+Nanoseconds DueWork::drained_around(Event launch) const {
+  const std::vector<Event>& landmarks = landmarks_[launch.row_id()];
+  const auto next = std::ranges::upper_bound(landmarks, launch.start(), {}, &Event::start);
+  if (next == landmarks.begin()) return used_streams_.until;
+  // A wait is how a collective starts, and its stream may have no other work to be known by.
+  if (!next[-1].has_work()) return whole_devices_.until;
+  const std::uint32_t stream = next[-1].work().front().row_id();
+  const bool stays_on_it =
+      next != landmarks.end() && next->has_work() && next->work().front().row_id() == stream;
+  return stays_on_it ? streams_[stream] : used_streams_.until;
+}
+
+Due DueWork::of(Event launch) const {
   const auto site = by_site_.find(site_of(launch));
+  const bool is_known = site != by_site_.end();
+  if (launch.end() <= (is_known ? site->second.until : drained_around(launch)))
+    return rows_are_streams_ ? Due::yes : Due::unless_on_another_stream;
   const auto thread = by_thread_.find(launch.row_id());
-  const Drained& drained = site != by_site_.end()       ? site->second
-                           : thread != by_thread_.end() ? thread->second
-                                                        : anywhere_;
-  return launch.end() <= drained.until;
+  const Drained& likely = thread == by_thread_.end() ? used_streams_ : thread->second;
+  return !is_known && launch.end() <= likely.until ? Due::unless_on_another_stream : Due::no;
 }
 
 }  // namespace tracevet::check

@@ -2,18 +2,22 @@
 
 #include <map>
 #include <tuple>
+#include <vector>
 
 #include "check/audit.hpp"
 
 namespace tracevet::check {
 
-/// Knows which launches' work must have ended within the recording, and so should be in it.
+/// Whether a launch's work must have ended within the recording, and so should be in it.
+enum class Due : std::uint8_t { no, unless_on_another_stream, yes };
+
+/// A launch does not name its stream, so this infers it from the launches that have work.
 /// The trace must have been read `with_sync_args`.
 class DueWork {
  public:
   explicit DueWork(const Trace& trace);
 
-  bool includes(Event launch) const;
+  Due of(Event launch) const;
 
  private:
   /// A thread, a call and the operator around it. The same site tends to use the same streams.
@@ -26,9 +30,16 @@ class DueWork {
     void include(Nanoseconds stream) { until = std::min(until, stream); }
   };
 
+  /// The same for any stream that a launch from a site with no work can have used.
+  Nanoseconds drained_around(Event launch) const;
+
+  std::vector<Nanoseconds> streams_;           ///< By row.
+  std::vector<std::vector<Event>> landmarks_;  ///< By row: calls with work, and stream waits.
   std::map<Site, Drained> by_site_;
   std::map<std::uint32_t, Drained> by_thread_;
-  Drained anywhere_;
+  Drained used_streams_;
+  Drained whole_devices_;
+  bool rows_are_streams_;
 };
 
 }  // namespace tracevet::check

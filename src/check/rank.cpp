@@ -1,7 +1,7 @@
 #include "check/rank.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <filesystem>
 
 #include "check/recording.hpp"
 #include "util/sort.hpp"
@@ -137,6 +137,21 @@ class JobFinder {
   std::span<const Rank> ranks_;
 };
 
+using Job = std::vector<std::size_t>;
+
+std::vector<Job> jobs_among(std::span<const Rank> ranks, std::vector<std::size_t> indexes) {
+  util::sort_by(indexes, [&](std::size_t index) { return std::pair(ranks[index].start, index); });
+  JobFinder finder(ranks);
+  for (const std::size_t index : indexes) finder.add(index);
+  return std::move(finder.jobs);
+}
+
+bool is_whole(std::span<const Rank> ranks, const Job& job) {
+  std::set<std::int64_t> numbers;
+  for (const std::size_t index : job) numbers.insert(ranks[index].number);
+  return ranks[job.front()].world_size == std::ssize(numbers);
+}
+
 }  // namespace
 
 std::vector<std::string> Rank::args() {
@@ -163,6 +178,7 @@ std::optional<Rank> Rank::of(const Trace& trace, std::string path) {
       header.integer("baseTimeNanoseconds").value_or(0), 0, util::longest_time);
   rank.start = util::add_times(base, trace.window().start.value_or(std::min(rank.start, rank.end)));
   rank.end = util::add_times(base, trace.window().end.value_or(rank.end));
+  rank.would_show_collectives = !trace.has_lost_events() && !trace.of(Kind::op).empty();
   if (!trace.has_lost_events()) CollectiveReader(trace).read_into(rank);
   return rank;
 }
@@ -175,21 +191,33 @@ double shared_time(const Rank& one, const Rank& other) {
 }
 
 std::vector<std::vector<std::size_t>> find_jobs(std::span<const Rank> ranks) {
-  std::vector<std::size_t> order(ranks.size());
-  std::iota(order.begin(), order.end(), 0);
-  util::sort_by(order, [&](std::size_t index) { return ranks[index].start; });
-  JobFinder finder(ranks);
-  for (const std::size_t index : order) finder.add(index);
+  std::map<std::filesystem::path, std::vector<std::size_t>> folders;
+  for (std::size_t index = 0; index < ranks.size(); ++index)
+    folders[std::filesystem::path(ranks[index].path).parent_path()].push_back(index);
+
+  // A sweep has a folder for each job, and one job may have a folder for each machine.
+  std::vector<Job> jobs;
+  std::vector<std::size_t> scattered;
+  for (const auto& [folder, indexes] : folders) {
+    for (const Job& job : jobs_among(ranks, indexes)) {
+      if (job.size() > 1 && is_whole(ranks, job)) {
+        jobs.push_back(job);
+      } else {
+        scattered.insert(scattered.end(), job.begin(), job.end());
+      }
+    }
+  }
+  std::ranges::move(jobs_among(ranks, scattered), std::back_inserter(jobs));
 
   // Programs that use no collectives still get a rank of 0.
-  std::erase_if(finder.jobs, [&](const std::vector<std::size_t>& job) {
+  std::erase_if(jobs, [&](const Job& job) {
     const auto is_distributed = [&](std::size_t index) {
       return ranks[index].world_size > 1 || ranks[index].number > 0;
     };
     return job.size() < 2 || std::ranges::none_of(job, is_distributed);
   });
-  for (std::vector<std::size_t>& job : finder.jobs) std::ranges::sort(job);
-  return std::move(finder.jobs);
+  for (Job& job : jobs) std::ranges::sort(job);
+  return jobs;
 }
 
 }  // namespace tracevet::check

@@ -40,6 +40,7 @@ struct Rank {
   Nanoseconds end = 0;
   std::set<std::int64_t> steps;
   std::map<Sequence, std::vector<Collective>> collectives;
+  bool would_show_collectives = false;  ///< It has operators, and has lost no events.
 
   /// Empty if the trace has no rank.
   static std::optional<Rank> of(const Trace& trace, std::string path);

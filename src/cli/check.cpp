@@ -24,6 +24,10 @@ bool is_about_a_job(const model::Finding& finding) {
   });
 }
 
+bool is_unchecked(const model::TraceReport& trace) {
+  return std::ranges::all_of(trace.rules, [](const auto& rule) { return rule.checked == 0; });
+}
+
 class Check final : public Command {
  public:
   std::string_view summary() const override { return "Check every event of traces"; }
@@ -55,7 +59,10 @@ class Check final : public Command {
     for (const model::Refusal& refusal : report.refusals) complain(refusal.reason);
     if (!report.refusals.empty()) return Outcome::unable;
     const auto fails = [&](const auto& trace) { return checker.settings().fails(trace.findings); };
-    return std::ranges::any_of(report.traces, fails) ? Outcome::wrong : Outcome::as_expected;
+    if (std::ranges::any_of(report.traces, fails)) return Outcome::wrong;
+    if (specs_.empty() && std::ranges::all_of(report.traces, is_unchecked))
+      throw util::Error("the chosen rules found no event to check; select others");
+    return Outcome::as_expected;
   }
 
  private:

@@ -126,7 +126,8 @@ void require_trace(const Contents& contents) {
     const Columns& columns = contents.columns;
     const bool has_phase =
         std::ranges::any_of(columns.phase, [](char phase) { return phase != 0; });
-    const bool is_empty = columns.size() == 0 && outline.defects[Defect::unreadable].items == 0;
+    const bool is_empty =
+        columns.size() == 0 && !outline.has_junk && outline.defects[Defect::unreadable].items == 0;
     if (!has_phase && !is_empty) throw NotATrace("it is a list, but not of trace events");
     return;
   }

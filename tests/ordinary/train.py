@@ -24,8 +24,8 @@ def side_work():
         torch.randn(32, 32).matmul(torch.randn(32, 32)).relu()
 
 
-def train(profiler):
-    for images, labels in torch.utils.data.DataLoader(samples, batch_size=4):
+def train(profiler, workers):
+    for images, labels in torch.utils.data.DataLoader(samples, batch_size=4, num_workers=workers):
         threads = [threading.Thread(target=side_work) for _ in range(2)]
         for thread in threads:
             thread.start()
@@ -39,7 +39,7 @@ def train(profiler):
         profiler.step()
 
 
-def record(name, **options):
+def record(name, workers=0, **options):
     for exporter, python in [("kineto", False), ("python", True)]:
 
         def export(profiler, exporter=exporter, python=python):
@@ -47,10 +47,12 @@ def record(name, **options):
             profiler.export_chrome_trace(path, use_python_export=python)
 
         with profile(on_trace_ready=export, **options) as profiler:
-            train(profiler)
+            train(profiler, workers)
 
 
 record("plain")
 record("everything", **EVERYTHING)
-record("scheduled", schedule=schedule(wait=0, warmup=1, active=2, repeat=2), **EVERYTHING)
+record(
+    "scheduled", workers=1, schedule=schedule(wait=0, warmup=1, active=2, repeat=2), **EVERYTHING
+)
 record("threads", experimental_config=_ExperimentalConfig(profile_all_threads=True), **EVERYTHING)

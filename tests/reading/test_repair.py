@@ -139,3 +139,27 @@ def test_the_windows_trace_keeps_its_events_and_paths(repair, check, shared):
     assert "\\" in names
     assert names.isprintable()
     assert check(json.dumps(copy)).of("error") == {}
+
+
+@pytest.mark.parametrize("value", ['{"lr": 0.1', '{"a": {"b": 1', "[1, 2", 'it"s {x', '"open'])
+def test_a_header_value_does_not_swallow_the_events(repair, check, value):
+    document = healthy().document()
+    text = f'{{\n  "note": {value},\n{json.dumps(document, indent=2)[2:]}'
+    assert repair(text)[1]["traceEvents"] == document["traceEvents"]
+    assert set(check(text).problems[0]) == {"json-syntax"}
+
+
+def test_events_after_a_stray_bracket_are_kept(repair):
+    events = healthy().document()["traceEvents"]
+    text = f'{{"traceEvents": {json.dumps(events[:3])}, {json.dumps(events[3:])[1:]}}}'
+    assert repair(text)[1]["traceEvents"] == events
+
+
+def test_a_cut_in_the_header_is_one_finding(check):
+    text = '{\n "schemaVersion": 1,\n "deviceProperties": [{\n "id": 0,\n "name": "A1'
+    assert "repair" not in check(text).only("error", "file-complete")["impact"]
+
+
+@pytest.mark.parametrize("text", ["[INFO] starting job\n", "[2026-01-01 10:00] go", "[a]\nb = 1"])
+def test_text_that_starts_with_a_bracket_is_no_trace(tracevet, text):
+    assert tracevet("check", "-", stdin=text.encode()).refused("not a trace")

@@ -79,3 +79,8 @@ def test_checking_nothing_is_refused(tracevet, trace):
     assert tracevet("check", "-", "--ignore", "*", stdin=as_bytes(trace)).refused("nothing")
     assert tracevet("check", "-", "--select", "heder").refused("'header'")
     assert tracevet("check", "-", "--config", "gone.toml").refused("gone.toml")
+
+
+def test_rules_that_find_nothing_to_check_do_not_pass(tracevet):
+    done = tracevet("check", "-", "--select", "ranks-*", stdin=as_bytes(healthy()))
+    assert done.refused("no event to check")

@@ -223,6 +223,18 @@ def test_a_lost_memory_event(check, lost):
     check(trace).only("error", "memory-balance")
 
 
+def test_mapped_memory_is_outside_the_total(check):
+    trace = healthy()
+    trace.memory(64, 64)
+    trace.memory(-900, 0)["args"]["Addr"] = 1  # It was mapped before the recording.
+    trace.memory(64, 0, reserved=64)["args"]["Addr"] = 2
+    trace.memory(-64, 0)["args"]["Addr"] = 2
+    trace.memory(8, 72)
+    assert check(trace).is_clean("memory-balance")
+    trace.memory(-8, 0)
+    check(trace).only("error", "memory-balance")
+
+
 def test_threads_may_report_memory_out_of_order(check):
     trace = healthy()
     trace.memory(8, 8)

@@ -118,3 +118,22 @@ def test_without_group_names_only_the_order_may_differ(check_job):
     assert check_job(old_rank(0, CALLS), old_rank(1, CALLS[::-1]), old_rank(2, CALLS)) == []
     findings = check_job(old_rank(0, CALLS), old_rank(1, CALLS[:2] + CALLS[3:]), old_rank(2, CALLS))
     assert kinds(findings) == [(1, "error", "ranks-agree")]
+
+
+def test_a_rank_that_lost_all_of_its_collectives(check_job):
+    silent = rank(1, [])
+    silent.op()
+    assert [finding[:3] for finding in check_job(rank(0), silent, rank(2))] == [
+        (1, "error", "ranks-agree")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("folders", "status"), [({"a": [0, 1], "b": [0, 1]}, 0), ({"a": [0], "b": [0]}, 1)]
+)
+def test_a_folder_with_every_rank_is_a_job_of_its_own(tracevet, tmp_path, folders, status):
+    for name, numbers in folders.items():
+        (tmp_path / name).mkdir()
+        for number in numbers:
+            (tmp_path / name / f"{number}.json").write_text(rank(number, world_size=2).text())
+    assert tracevet("check", ".").status == status

@@ -40,6 +40,26 @@ def test_the_last_launch_may_still_be_queued_until_a_sync_returns(check):
     check(trace).only("error", "launch-has-work")
 
 
+def test_a_first_collective_may_still_be_running(check):
+    trace = Trace()
+    trace.launches(2)
+    trace.call("StreamWaitEvent")
+    trace.lose(trace.launch(op="nccl", stream=20))
+    trace.launches(2)
+    check(trace).only("warning", "launch-has-work")
+    trace.sync()
+    check(trace).only("error", "launch-has-work")
+
+
+def test_a_rare_operator_is_on_the_stream_of_its_neighbours(check):
+    trace = Trace()
+    trace.launch(op="nccl", stream=20)
+    trace.launches(2)
+    trace.lose(trace.launch(op="aten::erf"))
+    trace.launches(2)
+    check(trace).only("error", "launch-has-work")
+
+
 def test_work_and_syncs_on_another_stream_prove_nothing(check):
     trace = Trace()
     trace.launch(op="nccl", stream=20)
@@ -118,6 +138,28 @@ def test_mtia_gives_some_work_no_correlation(check):
     trace.launch(call="runFunction x", cat="mtia_ccp_events").call["cat"] = "mtia_runtime"
     trace.slice("mtia_ccp_events", "pe_exe", trace.now, 5, 0, 99, stream=1)
     assert check(trace).is_clean("work-has-launch")
+
+
+def on_mtia(*numbers):
+    trace = Trace(api="")
+    launches = trace.launches(len(numbers), call="runFunction x", cat="mtia_ccp_events")
+    for launch, number in zip(launches, numbers, strict=True):
+        launch.call["cat"] = "mtia_runtime"
+        renumber(launch, number)
+    return trace, launches
+
+
+@pytest.mark.parametrize(("number", "severity"), [(22_000_004, "note"), (20_200_002, "error")])
+def test_mtia_counts_ids_for_each_thread(check, number, severity):
+    trace, _ = on_mtia(20_200_000, 20_200_001, 22_000_005)
+    trace.slice("mtia_ccp_events", "pe", trace.now, 5, 0, 7, stream=7, correlation=number)
+    check(trace).only(severity, "work-has-launch")
+
+
+def test_mtia_may_lose_work(check):
+    trace, launches = on_mtia(1, 2, 3)
+    trace.lose(launches[1])
+    check(trace).only("warning", "launch-has-work")
 
 
 def test_a_device_clock_that_is_early(check):

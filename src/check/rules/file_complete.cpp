@@ -12,6 +12,16 @@ When events may have been lost with the end of the file, rules that look for a m
 notes instead of errors.
 )";
 
+std::string_view impact_of_cut(const Trace& trace) {
+  if (trace.size() == 0) return "there is nothing to save; export or fetch it again";
+  if (trace.contents().outline.ends_among_events) {
+    return "counts and totals are too low; the events that are there can be trusted, and "
+           "`tracevet repair` saves them";
+  }
+  return "strict parsers reject the file; the events that are there can be trusted, and "
+         "`tracevet repair` saves them";
+}
+
 void check(const Trace& trace, Audit& audit) {
   audit.add_checked(std::max<std::uint64_t>(trace.size(), 1));
   const trace::Contents& contents = trace.contents();
@@ -22,11 +32,7 @@ void check(const Trace& trace, Audit& audit) {
     return audit.report(1,
                         {.message = fmt::format("the file is cut short after {}{}",
                                                 util::count_of(trace.size(), "event"), cause),
-                         .impact = contents.outline.ends_among_events
-                                       ? "counts and totals are too low; the events that are there "
-                                         "can be trusted, and `tracevet repair` saves them"
-                                       : "strict parsers reject the file; the events that are "
-                                         "there can be trusted, and `tracevet repair` saves them"},
+                         .impact = impact_of_cut(trace)},
                         cut.spots);
   }
   if (!contents.damage.empty()) {

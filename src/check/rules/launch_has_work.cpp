@@ -14,10 +14,12 @@ they do not follow graph replays. The trace still opens, and its totals are sile
 Launches run nothing during graph capture, and range profiling records no kernels. Work that was
 still queued when the recording ended is not in it either, so a launch is at fault only if a sync that
 covers it returned, or later work on its stream finished. A launch does not name its stream: it is
-taken to be any of those that the same thread used for the same operator.
+taken to be any of those that the same thread used for the same operator, or else the one that it used
+just before and after.
 
-Two doubtful cases warn: a trace with launches and no work at all, and a replay that ran less than
-another with the same `graph id`, which conditional nodes can explain.
+Three doubtful cases warn: a launch that may have gone to a stream which is still busy, as a first
+collective does; a trace with launches and no work at all; and a replay that ran less than another
+with the same `graph id`, which conditional nodes can explain.
 )";
 
 /// The times at which some stream was being captured. A capture takes in other threads' launches.
@@ -79,7 +81,7 @@ void check(const Trace& trace, Audit& audit) {
   if (trace.of(Kind::kernel).empty() && !trace.of(Kind::metric_range).empty()) return;
 
   const Captures captures(trace);
-  Faults lost;
+  Faults idle;
   std::vector<Event> replays;
   for (const Event launch : trace.calls()) {
     if (!is_launch(launch.role()) || launch.correlation() == 0) continue;
@@ -88,17 +90,20 @@ void check(const Trace& trace, Audit& audit) {
       if (launch.role() == Role::graph_launch) replays.push_back(launch);
     } else if (!captures.include(launch) && !shares_work(trace, launch)) {
       audit.add_checked();
-      lost.push_back({launch});
+      idle.push_back({launch});
     }
   }
   Faults partial = short_replays(trace, replays);
-  if (lost.empty() && partial.empty()) return;
+  if (idle.empty() && partial.empty()) return;
 
   const DueWork due(trace);
-  const auto could_be_running = [&](const Fault& fault) { return !due.includes(fault.event); };
-  const Faults all = trace.work().empty() ? lost : Faults();
-  std::erase_if(lost, could_be_running);
-  std::erase_if(partial, could_be_running);
+  Faults lost;
+  Faults doubtful;
+  for (const Fault& fault : idle) {
+    const Due verdict = due.of(fault.event);
+    if (verdict != Due::no) (verdict == Due::yes ? lost : doubtful).push_back(fault);
+  }
+  std::erase_if(partial, [&](const Fault& fault) { return due.of(fault.event) == Due::no; });
 
   constexpr std::string_view impact =
       "kernel counts and device totals are too low; the kernels that are there, and host times, "
@@ -106,6 +111,10 @@ void check(const Trace& trace, Audit& audit) {
   audit.report(lost, {.message = share(lost.size(), audit.checked(), "launch") +
                                  " left no work on the device",
                       .impact = impact});
+  audit.report(doubtful, {Severity::warning,
+                          share(doubtful.size(), audit.checked(), "launch") +
+                              " left no work, unless it was still queued on another stream",
+                          impact});
   audit.report(partial,
                {Severity::warning,
                 share(partial.size(), replays.size(), "graph launch") +
@@ -116,11 +125,11 @@ void check(const Trace& trace, Audit& audit) {
                                     fault.event.work().size(),
                                     util::count_of(fault.other.work().size(), "node"));
                });
-  if (lost.empty()) {
-    audit.report(all, {Severity::warning,
-                       fmt::format("the trace has {} but no device work at all",
-                                   util::count_of(all.size(), "launch")),
-                       impact});
+  if (trace.work().empty() && lost.empty() && doubtful.empty()) {
+    audit.report(idle, {Severity::warning,
+                        fmt::format("the trace has {} but no device work at all",
+                                    util::count_of(idle.size(), "launch")),
+                        impact});
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 constexpr std::string_view explanation = R"(
 On each device, every `[memory]` event's `Total Allocated` is the previous one plus its `Bytes`. A break
 means that an event was lost or is wrong. The total is also within `Total Reserved`, which is 0 on the
-CPU.
+CPU. Mapped memory, such as a DataLoader worker's batches, is outside the CPU's total.
 
 Events of different threads may be out of order. On a device, a break warns if the trace shows a thread
 that was not profiled, since its allocations count but are not reported.
@@ -25,11 +25,37 @@ struct Change {
 /// One process's allocations on one device.
 using Pool = std::tuple<std::uint32_t, std::int64_t, std::int64_t>;
 
+/// PyTorch reports a mapping with a total of 0 and its own size as reserved, and its end with 0
+/// too.
+void drop_mappings(const Trace& trace, std::vector<Change>& changes) {
+  const trace::ArgKey address_key = trace.key("Addr");
+  const trace::ArgKey reserved_key = trace.key("Total Reserved");
+  const auto maps = [&](const Change& change) {
+    return change.after == 0 && change.before < 0 && change.event.arg(reserved_key).integer() > 0;
+  };
+  if (std::ranges::none_of(changes, maps)) return;
+
+  std::unordered_map<std::int64_t, bool> is_mapped_at;
+  std::vector<Change> kept;
+  for (const Change& change : changes) {
+    const std::int64_t address = change.event.arg(address_key).integer().value_or(0);
+    bool is_mapped = false;
+    if (change.before < change.after) {
+      is_mapped = is_mapped_at[address] = maps(change);
+    } else if (const auto block = is_mapped_at.extract(address)) {
+      is_mapped = block.mapped();
+    } else {
+      // The block is older than the recording.
+      is_mapped = change.after == 0 && (kept.empty() || change.before != kept.back().after);
+    }
+    if (!is_mapped) kept.push_back(change);
+  }
+  changes = std::move(kept);
+}
+
 /// Changes that did not start from the total that the previous one left.
-void find_breaks(std::vector<Change>& changes, Faults& breaks) {
-  util::sort_by(changes, [](const Change& change) {
-    return std::tuple(change.event.start(), change.before, change.after);
-  });
+void find_breaks(const std::vector<Change>& changes, Faults& breaks) {
+  if (changes.empty()) return;
   bool is_ordered = true;
   std::unordered_map<std::int64_t, std::int64_t> unexplained{{changes.front().before, -1}};
   for (std::size_t index = 0; index < changes.size(); ++index) {
@@ -93,8 +119,14 @@ void check(const Trace& trace, Audit& audit) {
   Faults breaks;
   Faults excused;
   const bool may_miss_some = !pools.empty() && has_unprofiled_thread(trace);
-  for (auto& [pool, changes] : pools)
-    find_breaks(changes, may_miss_some && std::get<1>(pool) != cpu ? excused : breaks);
+  for (auto& [pool, changes] : pools) {
+    util::sort_by(changes, [](const Change& change) {
+      return std::tuple(change.event.start(), change.before, change.after);
+    });
+    const bool is_cpu = std::get<1>(pool) == cpu;
+    if (is_cpu) drop_mappings(trace, changes);
+    find_breaks(changes, may_miss_some && !is_cpu ? excused : breaks);
+  }
 
   constexpr std::string_view impact =
       "memory timelines and peaks built from these events are wrong; times are unaffected";
@@ -123,12 +155,13 @@ void check(const Trace& trace, Audit& audit) {
 }  // namespace
 
 Rule memory_balance() {
-  return {.id = "memory-balance",
-          .summary = "Allocation events agree with their running totals.",
-          .explanation = explanation,
-          .args = {"Bytes", "Total Allocated", "Total Reserved", "Device Type", "Device Id"},
-          .needs_every_event = true,
-          .check = check};
+  return {
+      .id = "memory-balance",
+      .summary = "Allocation events agree with their running totals.",
+      .explanation = explanation,
+      .args = {"Bytes", "Total Allocated", "Total Reserved", "Device Type", "Device Id", "Addr"},
+      .needs_every_event = true,
+      .check = check};
 }
 
 }  // namespace tracevet::check::rules

@@ -77,6 +77,22 @@ void check_sequence(const Sequence& sequence, const std::vector<Member>& members
   }
 }
 
+bool covers_most_of(const Rank& one, const Rank& other) {
+  const Nanoseconds length = other.end - other.start;
+  return std::min(one.end, other.end) - std::max(one.start, other.start) >= length - (length / 4);
+}
+
+/// A rank with no collectives names no group. It belongs to one that has all the others.
+void add_silent_ranks(std::span<const Rank> ranks, std::vector<Member>& members) {
+  const bool has_all_others = members.size() + 1 == ranks.size();
+  for (std::size_t index = 0; index < ranks.size(); ++index) {
+    const Rank& rank = ranks[index];
+    if (rank.collectives.empty() && rank.would_show_collectives &&
+        covers_most_of(rank, *members.front().rank) && (has_all_others || rank.group_count == 1))
+      members.push_back({index, &rank, {}});
+  }
+}
+
 void check(std::span<const Rank> ranks, std::span<Audit> audits) {
   std::map<Sequence, std::vector<Member>> sequences;
   for (std::size_t index = 0; index < ranks.size(); ++index) {
@@ -84,7 +100,8 @@ void check(std::span<const Rank> ranks, std::span<Audit> audits) {
       sequences[sequence].push_back({index, &ranks[index], collectives});
   }
   std::set<std::size_t> blamed;
-  for (const auto& [sequence, members] : sequences) {
+  for (auto& [sequence, members] : sequences) {
+    add_silent_ranks(ranks, members);
     if (members.size() > 1) check_sequence(sequence, members, audits, blamed);
   }
 }

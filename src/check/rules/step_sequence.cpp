@@ -8,6 +8,9 @@ namespace {
 constexpr std::string_view explanation = R"(
 With a schedule, each call of `step()` ends one step and starts the next. The steps of each process
 are judged in order of time. Their copies on device rows are not.
+
+A program that turns CPU collection off across a `step()`, with `toggle_collection_dynamic`, loses that
+step in the same way. Ignore this rule for its traces.
 )";
 
 struct Step {

@@ -1,4 +1,3 @@
-#include <limits>
 #include <unordered_set>
 
 #include "check/rule.hpp"
@@ -21,15 +20,12 @@ class EarlyLaunches {
  public:
   explicit EarlyLaunches(const Trace& trace)
       : trace_(trace), first_launched_(trace.rows().size(), util::longest_time) {
-    const Events numbered =
-        trace.calls().between(&Event::correlation, 1, std::numeric_limits<std::int64_t>::max());
-    if (!numbered.empty()) first_correlation_ = numbered.front().correlation();
     for (const Event work : trace.work()) {
       Nanoseconds& first = first_launched_[work.row_id()];
       if (work.parent() && work.is_timed()) first = std::min(first, work.end());
     }
     for (const Event flow : trace.of(Kind::launch_flow)) {
-      if (flow.phase() == 's' && flow.correlation() < first_correlation_)
+      if (flow.phase() == 's' && precedes_calls(flow.correlation()))
         started_.insert(flow.correlation());
     }
   }
@@ -38,11 +34,26 @@ class EarlyLaunches {
   /// recorded operator, or newer work ahead of it on its stream shows that it was not earlier.
   bool explain(Event work) const {
     const std::int64_t id = work.correlation();
-    return id != 0 && id < first_correlation_ && !started_.contains(id) &&
-           work.start() < first_launched_[work.row_id()] && !has_recorded_op(work);
+    return id != 0 && precedes_calls(id) && !started_.contains(id) && !follows_newer_work(work) &&
+           !has_recorded_op(work);
   }
 
  private:
+  bool precedes_calls(std::int64_t id) const {
+    const Events calls = trace_.calls();
+    if (calls.empty() || calls.back().correlation() < 1) return id < 0;
+    // An id that is further below than there are calls is from another thread's range.
+    const bool has_ranges = trace_.profile().quirks.correlation_per_thread;
+    const auto count = static_cast<std::int64_t>(calls.size());
+    return calls.between(&Event::correlation, has_ranges && id > count ? id - count : 1, id)
+        .empty();
+  }
+
+  bool follows_newer_work(Event work) const {
+    return !trace_.profile().quirks.tids_are_not_streams &&
+           work.start() >= first_launched_[work.row_id()];
+  }
+
   bool has_recorded_op(Event work) const {
     if (work.external_id() == 0 || work.external_id() == work.correlation()) return false;
     const Events ops = trace_.named_by(work.external_id());
@@ -51,7 +62,6 @@ class EarlyLaunches {
   }
 
   const Trace& trace_;
-  std::int64_t first_correlation_ = 0;
   std::vector<Nanoseconds> first_launched_;  ///< By row: when work with a launch first ended.
   std::unordered_set<std::int64_t> started_;
 };

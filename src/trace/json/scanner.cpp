@@ -11,6 +11,7 @@ namespace tracevet::trace {
 namespace {
 
 constexpr std::size_t megabyte = 1 << 20;
+constexpr std::string_view events_key = "\"traceEvents\"";
 // Headers can hold secrets, so their text is never shown.
 constexpr std::string_view header_excerpt = "in the header";
 
@@ -69,9 +70,7 @@ class Scanner::Pass {
     }
     if (next == ',') return comma();
     if (s_.part_ == Part::header) return next == '}' ? close_header() : header_key();
-    if (next != ']') return event();
-    close(s_.outline_.is_bare_array ? Part::after_end : Part::header);
-    return true;
+    return next == ']' ? close_events() : event();
   }
 
   bool open(int bracket) {
@@ -104,6 +103,15 @@ class Scanner::Pass {
     advance(at_ + 1);
   }
 
+  bool close_events() {
+    std::size_t next = lookout_.after_space(at_ + 1);
+    if (lookout_.at(next) == ',') next = lookout_.after_space(next + 1);
+    if (lookout_.at(next) == '{') return drop(at_);  // More events follow, so it is a stray one.
+    if (must_wait(at_ + 1)) return false;
+    close(s_.outline_.is_bare_array ? Part::after_end : Part::header);
+    return true;
+  }
+
   bool close_header() {
     // Before the events, this brace may be what is left of a broken value.
     if (!s_.outline_.has_events_key && lookout_.at(lookout_.after_space(at_ + 1)) != Lookout::end) {
@@ -131,14 +139,20 @@ class Scanner::Pass {
   }
 
   bool header_key() {
-    if (!key_.mend(at_, Position::key)) return drop(key_.stop());
+    if (!key_.mend(at_, Position::key)) return drop_header_key(key_.stop());
+    const bool is_events_key = key_.json() == events_key;
+    if (!is_events_key && !key_.spots().empty() && swallows_events(key_.stop())) return drop(at_);
     const std::size_t colon = lookout_.after_space(key_.stop());
     if (lookout_.at(colon) != ':') return drop(colon);
     const std::size_t value = lookout_.after_space(colon + 1);
-    const bool is_events_key = key_.json() == "\"traceEvents\"";
     const bool opens_events = is_events_key && lookout_.at(value) == '[';
-    if (!opens_events && !value_.mend(value, Position::member)) return drop(value_.stop());
+    if (!opens_events && !value_.mend(value, Position::member))
+      return drop_header_key(value_.stop());
     const std::size_t stop = opens_events ? value + 1 : value_.stop();
+    // A value that lacks a closing bracket takes the file's own, and all that comes before it.
+    const bool is_suspect =
+        !value_.spots().empty() || lookout_.at(lookout_.after_space(stop)) == Lookout::end;
+    if (!is_events_key && is_suspect && swallows_events(stop)) return drop(value);
     if (must_wait(stop)) return false;
 
     if (++s_.header_keys_ > Limits::header_keys) {
@@ -161,6 +175,23 @@ class Scanner::Pass {
     return true;
   }
 
+  bool swallows_events(std::size_t stop) const {
+    const std::string_view item = lookout_.text().substr(at_, stop - at_);
+    return !s_.outline_.has_events_key && item.find(events_key) != std::string_view::npos;
+  }
+
+  bool drop_header_key(std::size_t trouble) {
+    if (trouble < size()) return drop(trouble);
+    if (swallows_events(trouble)) {
+      // What makes it too large is the events, and no more of them can change that.
+      if (size() - at_ > s_.limits_.event_megabytes * megabyte) lookout_.forget_end();
+      return drop(at_);
+    }
+    if (must_wait(size())) return false;
+    advance(size());  // It is cut short, and what looks like keys is within it.
+    return true;
+  }
+
   /// Gives up on the item that starts here, and that could be read as far as `trouble`.
   bool drop(std::size_t trouble) {
     const bool in_events = s_.part_ == Part::events;
@@ -168,6 +199,7 @@ class Scanner::Pass {
     if (must_wait(resume)) return false;
     const std::string_view item = lookout_.text().substr(at_, resume - at_);
     if (in_events && item.starts_with('{')) ++s_.outline_.dropped_events;
+    if (in_events && !item.starts_with('{')) s_.outline_.has_junk = true;
     // At the end of the file, being cut short is the whole story.
     if (resume < size()) {
       trouble = std::min(trouble, resume - 1);

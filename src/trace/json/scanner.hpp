@@ -41,6 +41,7 @@ struct Outline {
   bool is_bare_array = false;
   bool has_events_key = false;
   bool ends_among_events = false;
+  bool has_junk = false;             ///< Text among the events that was dropped, and was no event.
   std::uint64_t dropped_events = 0;  ///< Unreadable, or cut off.
   DefectLog defects;
 };
