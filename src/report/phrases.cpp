@@ -54,9 +54,9 @@ std::string tally(const model::DiffReport& diff) {
 
 std::string scope_of(const model::TraceReport& trace) {
   const auto applied = std::ranges::count_if(trace.rules, &model::Coverage::checked);
-  std::string scope =
-      fmt::format("{}, {}, {} of {} applied", trace.backend, count_of(trace.events, "event"),
-                  applied, count_of(trace.rules.size(), "rule"));
+  std::string scope = fmt::format("{}, {}", trace.backend, count_of(trace.events, "event"));
+  if (!trace.rules.empty())
+    scope += fmt::format(", {} of {} applied", applied, count_of(trace.rules.size(), "rule"));
   if (trace.expectations.empty()) return scope;
   return fmt::format("{}, {} of {} met", scope,
                      std::ranges::count_if(trace.expectations, &model::ExpectationOutcome::met),

@@ -119,6 +119,9 @@ def test_misspelt_need(): ...
 @pytest.mark.tracevet_ranks
 def test_no_count(): ...
 
+@pytest.mark.tracevet_ranks(2, timout=3)
+def test_misspelt_option(): ...
+
 def test_no_marker(tracevet_rank): ...
 """
 
@@ -130,6 +133,7 @@ def test_markers_select_and_a_misspelt_one_is_an_error(outcomes):
     assert found["test_misspelt_name"].startswith("error: unknown back end 'rcom'")
     assert found["test_misspelt_need"].startswith("error: unknown capability 'graph'")
     assert found["test_no_count"].startswith("error: tracevet_ranks takes a number")
+    assert "and timeout=SECONDS" in found["test_misspelt_option"]
     assert found["test_no_marker"].startswith("error: tracevet_rank needs")
 
 

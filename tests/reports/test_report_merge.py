@@ -142,7 +142,7 @@ def test_paths_follow_a_folder_that_has_moved(tracevet, tmp_path):
 
 
 def test_results_of_the_first_release_still_open(tracevet, tmp_path):
-    """Three results of a real run. Never regenerate this file: add another beside it when the format grows."""
+    """The file is part of a real run. Never regenerate it: add another when the format grows."""
     shutil.copy(FIRST_RELEASE, tmp_path / "old.json")
     done = tracevet("report", "old.json", "--format", "json")
     assert done.status == 1

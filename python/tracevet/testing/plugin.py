@@ -145,11 +145,11 @@ def _skip_unless_suited(item: pytest.Item, machine: Machine) -> None:
 
 
 def _hand_to_ranks(
-    item: pytest.Item, machine: Machine, count: int = 0, timeout: float = 300
+    item: pytest.Item, machine: Machine, count: int = 0, timeout: float = 300, **others: object
 ) -> None:
     """Here the test only waits for its ranks. Its fixtures are set up in each of them."""
-    if not isinstance(count, int) or count < 1:
-        raise TracevetError("tracevet_ranks takes a number of ranks, from 1 up")
+    if others or not isinstance(count, int) or count < 1 or not isinstance(timeout, int | float):
+        raise TracevetError("tracevet_ranks takes a number of ranks from 1 up, and timeout=SECONDS")
     backend = machine.backend
     if "collectives" not in backend.capabilities:
         _skip(f"the {backend.name} back end has no collectives")
