@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import tracevet
+from tracevet.worker.run import run
 
 
 @pytest.fixture
@@ -65,8 +66,8 @@ def test_metrics_that_pytorch_refuses_are_unsupported(ask, run_request, backends
     assert "takes no hardware metrics" in reply["reason"]
 
 
-def test_a_back_end_whose_module_is_missing_is_unsupported(ask, run_request, backends):
-    status, reply = ask(run_request("gemm", {**backends["cpu"], "module": "acme_absent"}))
+def test_a_back_end_whose_module_is_missing_is_unsupported(run_request, backends):
+    reply = run(run_request("gemm", {**backends["cpu"], "module": "acme_absent"}))
 
-    assert (status, reply["outcome"], reply["traces"]) == (0, "unsupported", [])
+    assert (reply["outcome"], reply["traces"]) == ("unsupported", [])
     assert "needs the module acme_absent" in reply["reason"]
