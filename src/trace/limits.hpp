@@ -17,7 +17,7 @@ class LimitPassed : public util::Error {
 struct Limits {
   static constexpr int nesting = 256;
   static constexpr std::size_t header_keys = 100'000;
-  // The effort that mending may take. Ordinary damage needs under ten looks at each byte.
+  // The effort that mending may take, which keeps its time linear in the size of the file.
   static constexpr std::int64_t looks_per_byte = 32;
   static constexpr std::int64_t spare_looks = 20'000'000;
   std::size_t event_megabytes = 64;  ///< Also bounds the value of one header key.
