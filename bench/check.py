@@ -67,7 +67,7 @@ def compare(trace: Path, peer: Path, repeats: int) -> None:
     cells = [trace.name, f"{size / MEGABYTE:,.0f} MB", ours, f"{limit.seconds:.2f} s"]
     if size > PEER_LIMIT:
         return print_row(*cells, "not run", "", "", "")
-    theirs = cost([sys.executable, "-c", RUN_PEER, peer, trace], 1)
+    theirs = cost([sys.executable, "-c", RUN_PEER, peer, trace], repeats)
     speeds = [f"{theirs.seconds / each.seconds:.1f}×" for each in (ours, limit)]
     return print_row(*cells, theirs, *speeds, f"1/{theirs.megabytes / ours.megabytes:.1f}")
 
@@ -77,7 +77,7 @@ def main(argv: list[str]) -> None:
     parser.add_argument("traces", nargs="*", type=Path, help="measure these, as they are")
     parser.add_argument("--megabytes", nargs="+", type=int, default=[250, 1000, 5000])
     parser.add_argument("--record", action="store_true", help="record a trace on the CPU")
-    parser.add_argument("--repeats", type=int, default=5, help="of all but the peer")
+    parser.add_argument("--repeats", type=int, default=3, help="the median is reported")
     options = parser.parse_args(argv)
     peer = find_peer()
 
