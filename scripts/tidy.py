@@ -93,7 +93,8 @@ def find_units(files: list[Path], version: str) -> list[Unit]:
     commands = {Path(entry["file"]): entry["command"] for entry in entries}
     # For a file that is not in the build, clang-tidy borrows the command of a similar one.
     any_command = hashlib.sha256(repr(commands).encode()).hexdigest()
-    arguments = ["-p", str(BUILD), f"--extra-arg=-I{ROOT / 'include'}"]
+    # With the build's -Werror, .clang-tidy could not turn a diagnostic off.
+    arguments = ["-p", str(BUILD), f"--extra-arg=-I{ROOT / 'include'}", "--extra-arg=-Wno-error"]
 
     units = [softdev_unit(version)] if any(SOFTDEV in file.parents for file in files) else []
     for file in files:

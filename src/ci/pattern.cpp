@@ -132,8 +132,9 @@ bool Pattern::matches(const Name& name) const {
 }
 
 const Pattern* admitting(const Filter& filter, const Name& name) {
-  const auto last = std::find_if(filter.rbegin(), filter.rend(),
-                                 [&](const Pattern& pattern) { return pattern.matches(name); });
+  const auto last =
+      std::ranges::find_if(filter.rbegin(), filter.rend(),
+                           [&](const Pattern& pattern) { return pattern.matches(name); });
   return last == filter.rend() || last->excludes() ? nullptr : &*last;
 }
 

@@ -28,10 +28,10 @@ struct Document {
   }
 };
 
-/// The value itself, unless it is a list that has this item.
-const toml::node& item_of(const toml::node& value, std::size_t item) {
+/// Where the value starts, unless it is a list that has this item.
+toml::source_position start_of(const toml::node& value, std::size_t item) {
   const toml::array* list = value.as_array();
-  return list != nullptr && item < list->size() ? (*list)[item] : value;
+  return (list != nullptr && item < list->size() ? (*list)[item] : value).source().begin;
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ Table::Type Table::type_of(std::string_view key) const {
 }
 
 std::size_t Table::line_of(std::string_view key, std::size_t item) const {
-  return has(key) ? item_of(*node_->table->get(key), item).source().begin.line : 0;
+  return has(key) ? start_of(*node_->table->get(key), item).line : 0;
 }
 
 template <typename Value>
@@ -138,7 +138,7 @@ std::vector<std::string> Table::texts(std::string_view key) const {
   };
   const toml::node& value = *node_->table->get(key);
   if (value.is_array()) {
-    std::for_each(value.as_array()->begin(), value.as_array()->end(), add);
+    for (const toml::node& item : *value.as_array()) add(item);
   } else {
     add(value);
   }
@@ -189,7 +189,7 @@ void Table::fail(std::string_view key, std::string_view problem) const {
 
 void Table::fail(std::string_view key, std::size_t item, std::string_view problem) const {
   if (!has(key)) fail(key, problem);
-  node_->document->fail(item_of(*node_->table->get(key), item).source().begin, problem);
+  node_->document->fail(start_of(*node_->table->get(key), item), problem);
 }
 
 void Table::fail_at_key(std::string_view key, std::string_view problem) const {

@@ -25,7 +25,7 @@ template <typename Value>
 Value get(const Json& object, const char* key, Value fallback = {}) {
   try {
     const Json* value = find(object, key);
-    return value != nullptr ? value->get<Value>() : fallback;
+    return value != nullptr ? value->get<Value>() : std::move(fallback);
   } catch (const Json::type_error&) {
     wrong_type(key);
   }

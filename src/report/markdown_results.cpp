@@ -33,7 +33,7 @@ class Room {
 
   /// Ends with an empty line, unless there is nothing.
   std::string text() const {
-    const std::string kept = text_.empty() ? "" : fmt::format("{}\n\n", util::trim(text_));
+    std::string kept = text_.empty() ? "" : fmt::format("{}\n\n", util::trim(text_));
     if (left_out_ == 0) return kept;
     return fmt::format("{}And {} more, in the JSON results.\n\n", kept,
                        util::with_commas(left_out_));
@@ -90,7 +90,7 @@ std::string steps(const model::Summary& summary) {
 
 /// However much is cut, the command that shows the rest is kept.
 std::string failure_text(const model::Result& result) {
-  const std::string text = result_text(result, {});
+  std::string text = result_text(result, {});
   if (text.size() <= one_failure_bytes) return text;
   return fmt::format("{}\n\n{}", util::shorten(text, one_failure_bytes),
                      result_text({.repeat = util::shorten(result.repeat, one_failure_bytes)}, {}));

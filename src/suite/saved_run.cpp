@@ -85,7 +85,7 @@ config::Table SavedRun::profiles(const config::Table& own,
                                  std::vector<model::Notice>& notices) const {
   const fs::path file = folder_ / OutFolder::profiles_name;
   if (!fs::is_regular_file(fs::symlink_status(file))) return own;
-  const config::Table theirs = config::Table::load(file);
+  config::Table theirs = config::Table::load(file);
   const auto is_only_theirs = [&](const model::PlannedCase& what) {
     return theirs.has(what.backend) && !own.has(what.backend);
   };

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t text_width = 72;
 
 std::string name_and_class(Selector& selector, Event event) {
-  const std::string name = util::shorten(event.name(), text_width);
+  std::string name = util::shorten(event.name(), text_width);
   if (event.kind() != Kind::kernel) return name;
   return fmt::format("{} ({})", name, name_of(selector.classes().of(event)));
 }

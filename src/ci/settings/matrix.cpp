@@ -19,7 +19,7 @@ void require_key(const config::Table& table, const std::string& key) {
   if (std::ranges::count_if(table.keys(), is_same) > 1)
     table.fail_at_key(key, "another key differs from this only in case; rename one");
   if (is_same("include") || is_same("exclude"))
-    table.fail_at_key(key, "list the rows instead, as in matrix = [{ a = \"1\", b = \"2\" }]");
+    table.fail_at_key(key, R"(list the rows instead, as in matrix = [{ a = "1", b = "2" }])");
   if (is_same(shard_key) || util::lower_case(key).starts_with(own_key_prefix))
     table.fail_at_key(key, "tracevet sets this key itself; choose another, or use 'shards'");
 }

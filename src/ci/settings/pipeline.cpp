@@ -111,7 +111,7 @@ Pipeline read_own_keys(const config::Table& table) {
   table.allow_only({"name", "workflow", "runner", "install", "before_install", "full_run_every",
                     "cancel_superseded", "on", "path_sets", "defaults", "jobs"});
   const auto line_or = [&](std::string_view key, std::string_view otherwise) {
-    std::string text = read_line(table, key);
+    const std::string text = read_line(table, key);
     if (table.has(key) && text.empty()) table.fail(key, "this cannot be empty; remove the line");
     return text.empty() ? std::string(otherwise) : text;
   };

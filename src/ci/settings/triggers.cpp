@@ -18,8 +18,7 @@ Filter read_refs(const config::Table& on, std::string_view key) {
   Filter filter = read_filter(on, key);
   for (std::size_t item = 0; item < filter.size(); ++item) {
     if (unfit.is_found_in(filter[item].text()))
-      on.fail(key, item,
-              "no branch or tag has such a name; write it as \"main\" or \"release/**\"");
+      on.fail(key, item, R"(no branch or tag has such a name; write it as "main" or "release/**")");
   }
   return filter;
 }

@@ -74,7 +74,7 @@ std::string trace_html(const model::TraceReport& trace, bool is_open) {
                            each.met ? "good" : "bad", each.met ? "met" : "missed",
                            markup_text(each.spec));
       });
-  html += "<p class=\"minor\">Events that each rule checked</p><ul class=\"counts\">";
+  html += R"(<p class="minor">Events that each rule checked</p><ul class="counts">)";
   std::vector<model::Coverage> rules = trace.rules;
   std::ranges::sort(rules, {}, &model::Coverage::rule);
   for (const auto& [rule, checked] : rules) {
