@@ -1,6 +1,7 @@
 #include "util/gzip.hpp"
 
 #include <array>
+#include <cstdint>
 
 #include <isa-l/igzip_lib.h>
 

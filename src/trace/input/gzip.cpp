@@ -1,3 +1,5 @@
+#include <cstdint>
+
 #include <isa-l/igzip_lib.h>
 
 #include "trace/input/source.hpp"
