@@ -19,7 +19,7 @@ class Run final : public Command {
   std::optional<model::Document> shows() const override { return model::RunReport(); }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("scenarios", "SCENARIO", options_.scenarios, "Names or globs; all by default");
+    arguments.texts("scenario", "SCENARIO", options_.scenarios, "Names or globs; all by default");
     machine_.declare(arguments);
     arguments.text("--out", "DIR", options_.out,
                    fmt::format("Takes traces, logs and results; {} by default", default_out));
