@@ -17,6 +17,11 @@ from traces import Report  # noqa: E402
 ROOT = Path(__file__).parents[1]
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and xdist needs the same ids from every worker."""
+    return argname if isinstance(val, bytes) and not val.isascii() else None
+
+
 @dataclass
 class Completed:
     status: int
