@@ -76,6 +76,12 @@ class Installation:
         traces = [path for path in traces if b"traceEvents" in path.read_bytes()]
         self.run(*command, self.binary, "check", *traces, LD_BIND_NOW="1")
 
+    def check_passes_tests(self) -> None:
+        """The wheel's compiler and libraries are years newer than those that ./dev test uses."""
+        tests = [ROOT / "tests/reading", ROOT / "tests/rules"]
+        pytest = [sys.executable, "-m", "pytest", "--quiet", "--numprocesses=2"]
+        self.run(*pytest, *tests, TRACEVET=str(self.binary))
+
     def check_licences(self) -> None:
         for name in ("LICENSE", "bundled/simdjson/LICENSE", "bundled/cli11/LICENSE"):
             found = self.folder.glob(f"lib/python*/site-packages/tracevet-*/licenses/{name}")
@@ -87,6 +93,7 @@ def try_wheel(folder: Path, wheel: Path, toolchain: Path) -> None:
     installation.check_package_is_its_own()
     installation.check_licences()
     installation.check_suite_runs()
+    installation.check_passes_tests()
     (glibc,) = toolchain.glob("*/sysroot/lib64/libc-2.28.so")
     installation.check_needs_only(glibc.parent)
     print(f"packages: {wheel.name} passes gemm on cpu and soft, and runs on glibc 2.28")
