@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "check/timeline.hpp"
+#include "trace/text_id.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::check {
@@ -13,8 +14,8 @@ std::string describe(Event event) {
   const std::string name = util::trim(event.name()).empty()
                                ? "an event with no name"
                                : util::shorten(event.name(), name_width);
-  return event.correlation() == 0 ? name
-                                  : fmt::format("{}, correlation {}", name, event.correlation());
+  const std::int64_t id = event.correlation();
+  return id == 0 || trace::is_text_id(id) ? name : fmt::format("{}, correlation {}", name, id);
 }
 
 std::string share(std::size_t count, std::size_t total, std::string_view noun) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "trace/json/cursor.hpp"
+#include "trace/text_id.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::trace {
@@ -26,6 +27,12 @@ std::optional<std::int64_t> parse_id(std::string_view text, int base = 10) {
 std::optional<std::int64_t> id_in(const JsonValue& value) {
   const bool is_plain = value.plain.size > 0 && value.plain.decimals == 0;
   return is_plain ? static_cast<std::int64_t>(value.plain.digits) : parse_id(value.text);
+}
+
+std::int64_t flow_id_in(const JsonValue& value) {
+  const std::string_view text = value.text;
+  const auto number = text.starts_with("0x") ? parse_id(text.substr(2), 16) : id_in(value);
+  return number ? *number : text_id(text);
 }
 
 /// Times are in microseconds.
@@ -147,7 +154,7 @@ class EventParser::Walker {
       case Field::tid: draft.pid_and_tid.second = value.text; return is_id;
       case Field::start: return take_time(draft, draft.start, value);
       case Field::duration: return take_time(draft, draft.duration, value);
-      case Field::id: draft.flow_id = flow_id_of(value); return is_id;
+      case Field::id: draft.flow_id = flow_id_in(value); return is_id;
       case Field::binding: return value.text == "e";
       default: return value.type == JsonType::null;
     }
@@ -158,13 +165,6 @@ class EventParser::Walker {
     time = parsed.value_or(0);
     if (parsed && value.type == JsonType::string) draft.mark(Field::quoted_time, true);
     return parsed.has_value();
-  }
-
-  std::int64_t flow_id_of(const JsonValue& value) {
-    const std::string_view text = value.text;
-    const auto number = text.starts_with("0x") ? parse_id(text.substr(2), 16) : id_in(value);
-    // Any other text is an id too, and must not pass for a correlation.
-    return number ? *number : std::numeric_limits<std::int64_t>::min() + values_.id_of({{}, text});
   }
 
   void take_arg(Draft& draft, std::string_view name, const JsonValue& value) {

@@ -212,6 +212,25 @@ def test_forward_and_backward_numbers(check):
     check(trace).only("error", "fwdbwd-sequence")
 
 
+def test_flows_with_words_for_ids_pair_up_by_the_word(check):
+    trace = healthy()
+    for word, number in [("first", 1), ("second", 2)]:
+        trace.flow("s", trace.op(**{"Sequence number": number}), word, "fwdbwd")
+    for word, number in [("first", 1), ("second", 2)]:
+        backward = trace.op("MmBackward0", tid=PID + 1, **{"Sequence number": number})
+        trace.flow("f", backward, word, "fwdbwd")
+    assert check(trace).is_clean("fwdbwd-sequence")
+    backward["args"]["Sequence number"] = 3
+    check(trace).only("error", "fwdbwd-sequence")
+
+
+def test_a_word_for_an_id_is_not_shown_as_a_number(check):
+    trace = healthy()
+    del trace.flow("s", trace.op(), "first", "fwdbwd")["ts"]
+    (example,) = check(trace).only("error", "event-schema")["examples"]
+    assert example["text"] == 'fwdbwd: it has no "ts"'
+
+
 @pytest.mark.parametrize("lost", [1, 2, 3, 4])
 def test_a_lost_memory_event(check, lost):
     trace = healthy()
