@@ -141,7 +141,7 @@ class EventParser::Walker {
   }
 
   /// Returns whether the value has the right type.
-  bool take_field(Draft& draft, Field field, const JsonValue& value) {
+  static bool take_field(Draft& draft, Field field, const JsonValue& value) {
     const bool is_string = value.type == JsonType::string;
     const bool is_id = is_string || value.type == JsonType::integer;
     switch (field) {
