@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "integrate/overlay/overlay.hpp"
+#include "integrate/overlay/comparison.hpp"
 
 namespace tracevet::cli {
 

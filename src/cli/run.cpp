@@ -47,11 +47,12 @@ class Run final : public Command {
     const check::Checker checker(registry, settings);
     const bool only_lends_rank = options_.launch && options_.launch->rank > 0;
     const model::RunReport report =
-        integrate::run_overlaid(registry, overlay_, options_, [&](const auto& options) {
-          if (!only_lends_rank) return suite::run_suite(registry, checker, options);
-          suite::lend_rank(registry, options);
-          return model::RunReport();
-        });
+        (overlay_.compare ? integrate::run_compared : integrate::run_overlaid)(
+            registry, overlay_, options_, [&](const auto& options) {
+              if (!only_lends_rank) return suite::run_suite(registry, checker, options);
+              suite::lend_rank(registry, options);
+              return model::RunReport();
+            });
     if (only_lends_rank) return Outcome::as_expected;
     context.show(report);
     if (options_.idleness == suite::Idleness::error) suite::require_a_test(report);

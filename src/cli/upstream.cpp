@@ -44,9 +44,11 @@ class Upstream final : public Command {
       throw util::Error("--audit and --compare each decide what to report; use one at a time");
 
     complete_options(context);
-    const model::RunReport report = integrate::run_overlaid(
-        registry, overlay_, options_,
-        [&](const auto& options) { return integrate::run_upstream(registry, upstream_, options); });
+    const model::RunReport report =
+        (overlay_.compare ? integrate::run_compared : integrate::run_overlaid)(
+            registry, overlay_, options_, [&](const auto& options) {
+              return integrate::run_upstream(registry, upstream_, options);
+            });
     context.show(report);
     if (options_.idleness == suite::Idleness::error) suite::require_a_test(report);
     return report.fails() ? Outcome::wrong : Outcome::as_expected;

@@ -23,6 +23,7 @@ struct TraceReport {
   std::string path;
   std::string backend;
   std::uint64_t events = 0;
+  std::uint64_t device_events = 0;  ///< Runtime calls, and work on a device.
   std::vector<Coverage> rules;
   std::vector<ExpectationOutcome> expectations;
   std::vector<Finding> findings;

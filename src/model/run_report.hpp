@@ -18,7 +18,8 @@ struct BackendFacts {
   std::string name;
   bool built = false;  ///< This PyTorch has it, with or without a device.
   bool available = false;
-  std::string reason;  ///< Why it is not available.
+  bool simulated = false;  ///< Its results are no evidence about hardware.
+  std::string reason;      ///< Why it is not available.
   std::int64_t devices = 0;
   std::string device_name;
   std::string architecture;  ///< "x86_64", "sm_90", "gfx950"

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "suite/known/draft.hpp"
+#include "suite/out_folder.hpp"
 #include "util/shell.hpp"
 #include "util/sort.hpp"
 #include "util/text.hpp"
@@ -136,8 +137,6 @@ void add_verdict(model::RunReport& report, const model::Comparison& comparison,
   report.comparison = comparison;
 }
 
-}  // namespace
-
 model::RunReport compare_with_stock(const model::RunReport& candidate,
                                     const model::RunReport& stock) {
   using Key = std::pair<std::string, std::string>;
@@ -185,6 +184,36 @@ model::RunReport compare_with_stock(const model::RunReport& candidate,
   }
   add_verdict(report, comparison, failing_anyway);
   return report;
+}
+
+suite::RunOptions in_subfolder(suite::RunOptions options, const char* name) {
+  options.out = std::filesystem::path(options.out) / name;
+  return options;
+}
+
+}  // namespace
+
+model::RunReport run_compared(const backend::Registry& registry, const OverlayOptions& overlay,
+                              const suite::RunOptions& options, const Job& job) {
+  if (overlay.library.empty())
+    throw util::Error("an overlay needs both --kineto LIB and --kineto-headers DIR");
+  // Under torchrun, the results are rank 0's alone.
+  std::optional<suite::OutFolder> out;
+  const model::RunReport candidate = run_overlaid(
+      registry, overlay, in_subfolder(options, "candidate"), [&](const auto& overlaid) {
+        if (!options.launch || options.launch->rank == 0)
+          out.emplace(options.out).save({.folder = options.out});
+        options.on_stage("running with the candidate");
+        return job(overlaid);
+      });
+  options.on_stage("running with the stock library");
+  const model::RunReport stock = job(in_subfolder(options, "stock"));
+  if (!out) return {};
+
+  model::RunReport changes = compare_with_stock(candidate, stock);
+  changes.folder = options.out;
+  out->save(changes);
+  return changes;
 }
 
 }  // namespace tracevet::integrate

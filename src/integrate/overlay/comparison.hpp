@@ -1,12 +1,11 @@
 #pragma once
 
-#include "model/run_report.hpp"
+#include "integrate/overlay/overlay.hpp"
 
 namespace tracevet::integrate {
 
-/// The results of the `candidate` run that it broke or fixed, less the findings that the `stock`
-/// run has too. Only what it broke fails. Counts and times in a failure are no difference.
-model::RunReport compare_with_stock(const model::RunReport& candidate,
-                                    const model::RunReport& stock);
+/// Does the job with the overlay and without it, and keeps the results that it broke or fixed.
+model::RunReport run_compared(const backend::Registry& registry, const OverlayOptions& overlay,
+                              const suite::RunOptions& options, const Job& job);
 
 }  // namespace tracevet::integrate

@@ -5,10 +5,8 @@
 #include "integrate/digest.hpp"
 #include "integrate/git.hpp"
 #include "integrate/overlay/binding.hpp"
-#include "integrate/overlay/comparison.hpp"
 #include "integrate/overlay/headers.hpp"
 #include "integrate/overlay/library.hpp"
-#include "suite/out_folder.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -152,43 +150,20 @@ class Overlay {
   std::vector<model::Notice> notices_;
 };
 
-suite::RunOptions in_subfolder(suite::RunOptions options, const char* name) {
-  options.out = fs::path(options.out) / name;
-  return options;
-}
-
 }  // namespace
 
 model::RunReport run_overlaid(const backend::Registry& registry, const OverlayOptions& overlay,
                               const suite::RunOptions& options, const Job& job) {
-  if (overlay.library.empty() && overlay.headers.empty() && !overlay.compare) return job(options);
+  if (overlay.library.empty() && overlay.headers.empty()) return job(options);
   if (overlay.library.empty() || overlay.headers.empty())
     throw util::Error("an overlay needs both --kineto LIB and --kineto-headers DIR");
   const Overlay library(registry, overlay, options);
   suite::RunOptions overlaid = library.apply(options);
   overlaid.repeat.insert(overlaid.repeat.end(),
                          {"--kineto", overlay.library, "--kineto-headers", overlay.headers});
-  if (!overlay.compare) {
-    model::RunReport report = job(overlaid);
-    library.require_unchanged();
-    return report;
-  }
-
-  // Under torchrun, the results are rank 0's alone.
-  std::optional<suite::OutFolder> out;
-  if (!options.launch || options.launch->rank == 0)
-    out.emplace(options.out).save({.folder = options.out});
-  options.on_stage("running with the candidate");
-  const model::RunReport candidate = job(in_subfolder(overlaid, "candidate"));
+  model::RunReport report = job(overlaid);
   library.require_unchanged();
-  options.on_stage("running with the stock library");
-  const model::RunReport stock = job(in_subfolder(options, "stock"));
-  if (!out) return {};
-
-  model::RunReport changes = compare_with_stock(candidate, stock);
-  changes.folder = options.out;
-  out->save(changes);
-  return changes;
+  return report;
 }
 
 }  // namespace tracevet::integrate
