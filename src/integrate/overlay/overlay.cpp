@@ -8,6 +8,7 @@
 #include "integrate/overlay/headers.hpp"
 #include "integrate/overlay/library.hpp"
 #include "util/error.hpp"
+#include "util/file.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
