@@ -43,7 +43,7 @@ target_include_directories(tracevet_core PUBLIC src)
 target_link_libraries(tracevet_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus
-          PkgConfig::isal PkgConfig::re2 PkgConfig::zstd)
+          PkgConfig::isal PkgConfig::libdw PkgConfig::md PkgConfig::re2 PkgConfig::zstd)
 
 set_source_files_properties(src/api/tracevet.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)

@@ -19,6 +19,8 @@ define fmt          libfmt-dev           fmt                 "has_header fmt/for
 define gtest        libgtest-dev         gtest               "has_header gtest/gtest.h"
 define isal         libisal-dev          isa-l               "has_header isa-l/igzip_lib.h"
 define json         nlohmann-json3-dev   nlohmann_json       "has_header nlohmann/json.hpp"
+define libdw        libdw-dev            "elfutils liblzma-devel zlib" "has_header elfutils/libdwfl.h"
+define libmd        libmd-dev            libmd               "has_header sha2.h"
 define libzstd      libzstd-dev          zstd                "has_header zstd.h"
 define re2          libre2-dev           re2                 "has_header re2/re2.h"
 define simdjson     libsimdjson-dev      simdjson            "has_header simdjson.h"
@@ -38,7 +40,7 @@ define shellcheck   shellcheck           shellcheck          "has shellcheck"
 define zstd         zstd                 zstd                "has zstd"
 
 # These must suit one another, so they come all from the system or all from conda-forge.
-product_needs=(compiler pkg-config cli11 fmt isal json libzstd re2 simdjson toml)
+product_needs=(compiler pkg-config cli11 fmt isal json libdw libmd libzstd re2 simdjson toml)
 cpp_needs=("${product_needs[@]}" cmake ninja gtest)
 python_needs=(venv python-h)
 

@@ -39,8 +39,8 @@ jobs:
           python3 -m venv "$RUNNER_TEMP/tracevet"
           (
           sudo apt-get update
-          sudo apt-get install --yes libcli11-dev libfmt-dev libisal-dev libre2-dev libsimdjson-dev \
-            libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
+          sudo apt-get install --yes libcli11-dev libdw-dev libfmt-dev libisal-dev libmd-dev libre2-dev \
+            libsimdjson-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
           )
           "$RUNNER_TEMP/tracevet/bin/python" -m pip install --quiet --force-reinstall .
           echo "$RUNNER_TEMP/tracevet/bin" >>"$GITHUB_PATH"
