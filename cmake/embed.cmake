@@ -22,7 +22,7 @@ set(entries "")
 foreach(path IN LISTS paths)
   file(RELATIVE_PATH name ${ROOT} ${path})
   file(READ ${path} content)
-  string(APPEND entries "    EmbeddedFile{\"${name}\", R\"embedded(${content})embedded\"},\n")
+  string(APPEND entries "    EmbeddedFile{\"${name}\", R\"embedded(${content})embedded\"sv},\n")
 endforeach()
 
 file(WRITE ${OUTPUT} "#include \"util/embedded.hpp\"
@@ -32,6 +32,7 @@ file(WRITE ${OUTPUT} "#include \"util/embedded.hpp\"
 namespace tracevet::util {
 
 std::span<const EmbeddedFile> embedded_files() {
+  using namespace std::string_view_literals;
   static constexpr std::array files{
 ${entries}  };
   return files;

@@ -5,7 +5,6 @@ A file is skipped if it passed before, and nothing that was read then has change
 
 import functools
 import hashlib
-import importlib.util
 import json
 import os
 import re
@@ -70,22 +69,33 @@ class Unit:
         return True
 
 
-def softdev_unit(version: str) -> Unit:
-    """All of softdev/ at once, as it is compiled: PyTorch's headers take most of the time."""
-    spec = importlib.util.find_spec("torch")
-    if spec is None or spec.origin is None:
+def softdev_units(version: str) -> list[Unit]:
+    """softdev/ in the units in which it is compiled, less tracers whose headers are not here."""
+    sys.path.insert(0, str(ROOT / "python"))
+    try:
+        from tracevet.softdev import build, find_tracer
+        from tracevet.worker.errors import UnsupportedError
+    except ModuleNotFoundError:
         sys.exit("softdev/ cannot be linted without PyTorch's headers")
-    headers = Path(spec.origin).parent / "include"
-    flags = ["-std=c++20", "-DUSE_KINETO", "-DFMT_HEADER_ONLY", "-DAT_PER_OPERATOR_HEADERS"]
-    flags += [f"-I{SOFTDEV}", f"-isystem{headers}", f"-isystem{headers / 'kineto'}"]
 
-    source = RECORDS / "softdev.cpp"
-    parts = sorted(SOFTDEV.rglob("*.cpp"))
-    text = "".join(f'#include "{part}"  // NOLINT(bugprone-suspicious-include)\n' for part in parts)
-    if not source.exists() or source.read_text() != text:
-        RECORDS.mkdir(parents=True, exist_ok=True)
-        source.write_text(text)
-    return Unit(source, ["--", *flags], version)
+    parts = [build.device_part()]
+    for folder in sorted(path for path in (SOFTDEV / "tracers").iterdir() if path.is_dir()):
+        try:
+            parts.append(build.tracer_part(folder.name, find_tracer(folder.name).flags()))
+        except UnsupportedError as error:
+            print(f"clang-tidy: softdev/tracers/{folder.name} is left out: {error}")
+
+    units = []
+    for part in parts:
+        # As system headers, the vendors' are not linted.
+        flags = [re.sub("^-I", "-isystem", flag) for flag in part.compile_flags]
+        for name, files in part.units.items():
+            source, text = RECORDS / f"softdev-{name}.cpp", build.unit_source(files)
+            if not source.exists() or source.read_text() != text:
+                RECORDS.mkdir(parents=True, exist_ok=True)
+                source.write_text(text)
+            units.append(Unit(source, ["--", "-std=c++20", f"-I{SOFTDEV}", *flags], version))
+    return units
 
 
 def find_units(files: list[Path], version: str) -> list[Unit]:
@@ -96,7 +106,7 @@ def find_units(files: list[Path], version: str) -> list[Unit]:
     # With the build's -Werror, .clang-tidy could not turn a diagnostic off.
     arguments = ["-p", str(BUILD), f"--extra-arg=-I{ROOT / 'include'}", "--extra-arg=-Wno-error"]
 
-    units = [softdev_unit(version)] if any(SOFTDEV in file.parents for file in files) else []
+    units = softdev_units(version) if any(SOFTDEV in file.parents for file in files) else []
     for file in files:
         if SOFTDEV not in file.parents:
             units.append(Unit(file, arguments, version + commands.get(file, any_command)))

@@ -10,51 +10,53 @@
 #include "runtime/api.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/stream_pool.hpp"
+#include "tracing/tracer.hpp"
 
 namespace softdev {
 namespace {
 
-void check_index(c10::DeviceIndex index) {
-  TORCH_CHECK(index <= 0, "there is one soft device, and none with index ", int{index});
+c10::Stream torch_stream(c10::Device device, int id) {
+  return c10::Stream(c10::Stream::UNSAFE, soft_device(checked_device(device.index())), id);
 }
 
-c10::Stream torch_stream(int id) { return c10::Stream(c10::Stream::UNSAFE, soft_device(), id); }
-Stream& own_stream(const c10::Stream& stream) { return stream_by_id(stream.id()); }
+Stream& own_stream(const c10::Stream& stream) {
+  return stream_by_id(stream.device_index(), stream.id());
+}
 
 /// PyTorch holds a null handle until the event is first recorded.
 const Event* own_event(void* handle) { return static_cast<const Event*>(handle); }
 
 class DeviceGuard final : public c10::impl::DeviceGuardImplInterface {
  public:
-  c10::DeviceType type() const override { return soft_device().type(); }
-  c10::DeviceIndex deviceCount() const noexcept override { return 1; }
-  c10::Device getDevice() const override { return soft_device(); }
-  void setDevice(c10::Device device) const override { check_index(device.index()); }
-  void uncheckedSetDevice(c10::Device /*device*/) const noexcept override {}
+  c10::DeviceType type() const override { return soft_type; }
+  c10::DeviceIndex deviceCount() const noexcept override { return device_count; }
+  c10::Device getDevice() const override { return soft_device(current_device()); }
+  void setDevice(c10::Device device) const override { set_current_device(device.index()); }
+  void uncheckedSetDevice(c10::Device device) const noexcept override { setDevice(device); }
   c10::Device exchangeDevice(c10::Device device) const override {
+    const c10::Device previous = getDevice();
     setDevice(device);
-    return soft_device();
+    return previous;
   }
   void synchronizeDevice(c10::DeviceIndex index) const override {
-    check_index(index);
-    synchronize_device();
+    synchronize_device(checked_device(index));
   }
 
-  c10::Stream getStream(c10::Device /*device*/) const override {
-    return torch_stream(current_stream_id());
+  c10::Stream getStream(c10::Device device) const override {
+    return torch_stream(device, current_stream_id(device.index()));
   }
-  c10::Stream getDefaultStream(c10::Device /*device*/) const override {
-    return torch_stream(default_stream_id);
+  c10::Stream getDefaultStream(c10::Device device) const override {
+    return torch_stream(device, default_stream_id);
   }
-  c10::Stream getNewStream(c10::Device /*device*/, int /*priority*/) const override {
-    return torch_stream(next_pool_stream_id());
+  c10::Stream getNewStream(c10::Device device, int /*priority*/) const override {
+    return torch_stream(device, next_pool_stream_id(device.index()));
   }
-  c10::Stream getStreamFromGlobalPool(c10::Device /*device*/, bool /*urgent*/) const override {
-    return torch_stream(next_pool_stream_id());
+  c10::Stream getStreamFromGlobalPool(c10::Device device, bool /*urgent*/) const override {
+    return getNewStream(device, 0);
   }
   c10::Stream exchangeStream(c10::Stream stream) const override {
-    const c10::Stream previous = torch_stream(current_stream_id());
-    set_current_stream_id(stream.id());
+    const c10::Stream previous = getStream(stream.device());
+    set_current_stream_id(stream.device_index(), stream.id());
     return previous;
   }
   bool queryStream(const c10::Stream& stream) const override {
@@ -63,7 +65,8 @@ class DeviceGuard final : public c10::impl::DeviceGuardImplInterface {
   void synchronizeStream(const c10::Stream& stream) const override {
     synchronize_stream(own_stream(stream));
   }
-  bool isStreamCapturing(const c10::Stream& stream) const override {
+  // NOLINTNEXTLINE(*-override): PyTorch 2.11 has no such method.
+  bool isStreamCapturing(const c10::Stream& stream) const {
     return capturing_graph(own_stream(stream)) != nullptr;
   }
 
@@ -98,10 +101,22 @@ class Hooks final : public at::PrivateUse1HooksInterface {
   bool isBuilt() const override { return true; }
   bool isAvailable() const override { return true; }
   bool hasPrimaryContext(c10::DeviceIndex /*index*/) const override { return true; }
-  c10::DeviceIndex deviceCount() const override { return 1; }
-  c10::DeviceIndex getCurrentDevice() const override { return 0; }
-  void setCurrentDevice(c10::DeviceIndex index) const override { check_index(index); }
-  at::Device getDeviceFromPtr(void* /*data*/) const override { return soft_device(); }
+  c10::DeviceIndex deviceCount() const override { return device_count; }
+  c10::DeviceIndex getCurrentDevice() const override {
+    return soft_device(current_device()).index();
+  }
+  void setCurrentDevice(c10::DeviceIndex index) const override { set_current_device(index); }
+  c10::DeviceIndex exchangeDevice(c10::DeviceIndex index) const override {
+    const c10::DeviceIndex previous = getCurrentDevice();
+    setCurrentDevice(index);
+    return previous;
+  }
+  c10::DeviceIndex maybeExchangeDevice(c10::DeviceIndex index) const override {
+    return exchangeDevice(index);
+  }
+  at::Device getDeviceFromPtr(void* /*data*/) const override {
+    return soft_device(current_device());
+  }
 
   bool isPinnedPtr(const void* data) const override { return is_pinned(data); }
   c10::Allocator* getPinnedMemoryAllocator() const override { return &pinned_allocator(); }
@@ -111,8 +126,8 @@ class Hooks final : public at::PrivateUse1HooksInterface {
 };
 
 [[gnu::constructor]] void register_device() {
-  c10::SetAllocator(soft_device().type(), &device_allocator());
-  c10::impl::registerDeviceGuard(soft_device().type(), new DeviceGuard);
+  c10::SetAllocator(soft_type, &device_allocator());
+  c10::impl::registerDeviceGuard(soft_type, new DeviceGuard);
   at::RegisterPrivateUse1HooksInterface(new Hooks);
 }
 

@@ -8,8 +8,10 @@
 #include "ops/kernel.hpp"
 #include "ops/random.hpp"
 #include "runtime/api.hpp"
+#include "runtime/call.hpp"
 #include "runtime/stream_pool.hpp"
-#include "tracer/faults.hpp"
+#include "stand_in/crash_report.hpp"
+#include "stand_in/redirect.hpp"
 
 namespace softdev {
 namespace {
@@ -34,15 +36,30 @@ const char* error_of(const std::function<void()>& action) noexcept {
 #pragma GCC visibility push(default)
 extern "C" {
 
-const char* soft_inject_fault(const char* name) {
-  return error_of([&] { inject_fault(name); });
+const char* soft_attach(Tracer* (*create)(const Runtime*, const char*), const char* fault) {
+  static constexpr Runtime runtime{[] { synchronize_device(current_device()); }};
+  return error_of([&] {
+    attach_tracer(*create(&runtime, fault));
+    watch_for_crashes(reinterpret_cast<const void*>(create));
+  });
+}
+
+const char* soft_redirect(const char* kineto, void* stand_in, const char* prefixes,
+                          const char* kept) {
+  return error_of([&] { redirect_imports(kineto, stand_in, prefixes, kept); });
+}
+
+const char* soft_report_crashes_to(const char* path) {
+  return error_of([&] { report_crashes_to(path); });
 }
 
 const char* soft_is_bad_fork(bool* answer) {
   return error_of([&] { *answer = is_bad_fork(); });
 }
 
-const char* soft_synchronize() { return error_of(synchronize_device); }
+const char* soft_synchronize(int device) {
+  return error_of([&] { synchronize_device(checked_device(device)); });
+}
 
 const char* soft_drain() { return error_of(drain_streams); }
 
@@ -58,14 +75,16 @@ const char* soft_sleep(std::int64_t nanoseconds) {
   });
 }
 
-const char* soft_begin_capture() { return error_of(begin_capture); }
+const char* soft_begin_capture() {
+  return error_of([] { begin_capture(current_stream()); });
+}
 
 const char* soft_end_capture(GraphHandle** graph) {
-  return error_of([&] { *graph = new GraphHandle(end_capture()); });
+  return error_of([&] { *graph = new GraphHandle(end_capture(current_stream())); });
 }
 
 const char* soft_launch_graph(const GraphHandle* graph) {
-  return error_of([&] { launch_graph(*graph); });
+  return error_of([&] { launch_graph(current_stream(), *graph); });
 }
 
 const char* soft_free_graph(const GraphHandle* graph) {

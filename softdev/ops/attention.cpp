@@ -42,9 +42,9 @@ using Attended =
 Attended attend(const Tensor& query, const Tensor& key, const Tensor& value,
                 const std::optional<Tensor>& mask, double dropout, bool is_causal,
                 bool /*return_debug_mask*/, std::optional<double> scale) {
-  const Tensor output = device_tensor(query.sizes(), query.scalar_type());
-  const Tensor log_sum_exp =
-      device_tensor(query.sizes().slice(0, 3), at::toOpMathType(query.scalar_type()));
+  const Tensor output = device_tensor(query.sizes(), query.options());
+  const Tensor log_sum_exp = device_tensor(
+      query.sizes().slice(0, 3), query.options().dtype(at::toOpMathType(query.scalar_type())));
 
   Kernel kernel("soft_attention_forward");
   kernel.launch([output = kernel.operand(output), log_sum_exp = kernel.operand(log_sum_exp),
@@ -65,9 +65,9 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> attend_backward(
     const Tensor& log_sum_exp, const Tensor& /*query_offsets*/, const Tensor& /*key_offsets*/,
     std::int64_t /*longest_query*/, std::int64_t /*longest_key*/, double dropout, bool is_causal,
     const Tensor& /*seed*/, const Tensor& /*seed_offset*/, std::optional<double> scale) {
-  const Tensor grad_query = device_tensor(query.sizes(), query.scalar_type());
-  const Tensor grad_key = device_tensor(key.sizes(), key.scalar_type());
-  const Tensor grad_value = device_tensor(value.sizes(), value.scalar_type());
+  const Tensor grad_query = device_tensor(query.sizes(), query.options());
+  const Tensor grad_key = device_tensor(key.sizes(), key.options());
+  const Tensor grad_value = device_tensor(value.sizes(), value.options());
 
   Kernel kernel("soft_attention_backward");
   kernel.launch([grad_query = kernel.operand(grad_query), grad_key = kernel.operand(grad_key),

@@ -29,7 +29,7 @@ at::Tensor convolve(const at::Tensor& input, const at::Tensor& weight,
           ? at::native::conv_input_size(input.sizes(), weight.sizes(), padding, output_padding,
                                         stride, dilation, groups)
           : at::native::conv_output_size(input.sizes(), weight.sizes(), padding, stride, dilation);
-  at::Tensor output = device_tensor(sizes, input.scalar_type());
+  at::Tensor output = device_tensor(sizes, input.options());
 
   Kernel kernel("soft_conv_forward");
   kernel.count_flops(convolution_flops(input, weight, output, transposed));
@@ -48,7 +48,7 @@ std::tuple<at::Tensor, at::Tensor, at::Tensor> convolve_backward(
     at::IntArrayRef stride, at::IntArrayRef padding, at::IntArrayRef dilation, bool transposed,
     at::IntArrayRef output_padding, std::int64_t groups, std::array<bool, 3> wanted) {
   const auto gradient = [&](bool is_wanted, at::IntArrayRef sizes) {
-    return is_wanted ? device_tensor(sizes, input.scalar_type()) : at::Tensor();
+    return is_wanted ? device_tensor(sizes, input.options()) : at::Tensor();
   };
   const std::vector<std::int64_t> bias_sizes{grad_output.size(1)};
   const at::Tensor grad_input = gradient(wanted[0], input.sizes());

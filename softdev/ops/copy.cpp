@@ -1,4 +1,4 @@
-// Copies to, from and within the device, which block when CUDA's would.
+// Copies to, from, within and between the devices, which block when CUDA's would.
 
 #include <ATen/ExpandUtils.h>
 #include <ATen/record_function.h>
@@ -7,42 +7,49 @@
 #include "ops/kernel.hpp"
 #include "runtime/api.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace softdev {
 namespace {
 
-/// Both are host views. The bytes counted are those of the device's side.
-Work transfer(const char* name, const at::Tensor& from, const at::Tensor& to, std::size_t bytes) {
-  return {.kind = WorkKind::copy,
-          .name = name,
-          .bytes = static_cast<std::int64_t>(bytes),
-          .body = [from, to] { to.copy_(from); }};
+Endpoint endpoint_of(const at::Tensor& tensor) {
+  if (!tensor.is_cpu()) return {.device = tensor.device().index()};
+  return {.memory = is_pinned(tensor.storage().data()) ? Memory::pinned : Memory::pageable};
 }
 
-bool in_pinned_memory(const at::Tensor& tensor) { return is_pinned(tensor.storage().data()); }
+/// It runs on the source's device, if that is one, and the bytes counted are those of that side.
+void transfer(const at::Tensor& source, const at::Tensor& target, Api api) {
+  const at::Tensor& on_device = source.is_cpu() ? target : source;
+  launch_work(current_stream(on_device.device().index()),
+              {.api = api,
+               .bytes = static_cast<std::int64_t>(on_device.nbytes()),
+               .from = endpoint_of(source),
+               .to = endpoint_of(target),
+               .body = [from = host_view(source), to = host_view(target)] { to.copy_(from); }});
+}
+
+bool is_pageable(const at::Tensor& tensor) {
+  return endpoint_of(tensor).memory == Memory::pageable;
+}
 
 void upload(const at::Tensor& source, const at::Tensor& target, bool non_blocking) {
-  const bool pinned = in_pinned_memory(source);
-  const char* name = pinned ? "Memcpy HtoD (Pinned -> Device)" : "Memcpy HtoD (Pageable -> Device)";
   // Pageable memory may be changed or freed as soon as the call returns.
-  const at::Tensor from = non_blocking && !pinned ? staged_copy(source) : host_view(source);
-  Work copy = transfer(name, from, host_view(target), target.nbytes());
-  if (non_blocking) {
-    enqueue(std::move(copy));
-  } else {
-    copy_and_wait(std::move(copy));
-  }
+  const bool is_staged = non_blocking && is_pageable(source);
+  transfer(is_staged ? staged_copy(source) : source, target,
+           non_blocking ? Api::memcpy_async : Api::memcpy);
 }
 
 void download(const at::Tensor& source, const at::Tensor& target, bool non_blocking) {
-  const bool pinned = in_pinned_memory(target);
-  const char* name = pinned ? "Memcpy DtoH (Device -> Pinned)" : "Memcpy DtoH (Device -> Pageable)";
-  Work copy = transfer(name, host_view(source), host_view(target), source.nbytes());
-  if (non_blocking && pinned) {
-    enqueue(std::move(copy));
-  } else {
-    copy_and_wait(std::move(copy));
-  }
+  transfer(source, target, non_blocking && !is_pageable(target) ? Api::memcpy_async : Api::memcpy);
+}
+
+/// As in PyTorch's CUDA code, the target's stream is waited for first, and then waits in turn.
+void copy_to_peer(const at::Tensor& source, const at::Tensor& target) {
+  Stream& sender = current_stream(source.device().index());
+  Stream& receiver = current_stream(target.device().index());
+  wait_for_stream(sender, receiver);
+  transfer(source, target, Api::memcpy_async);
+  wait_for_stream(receiver, sender);
 }
 
 bool is_plain_bytes(const at::Tensor& source, const at::Tensor& target) {
@@ -53,8 +60,7 @@ bool is_plain_bytes(const at::Tensor& source, const at::Tensor& target) {
 
 void copy_within_device(const at::Tensor& source, const at::Tensor& target) {
   if (is_plain_bytes(source, target)) {
-    enqueue(transfer("Memcpy DtoD (Device -> Device)", host_view(source), host_view(target),
-                     target.nbytes()));
+    transfer(source, target, Api::memcpy_async);
     return;
   }
   Kernel kernel("soft_copy_strided");
@@ -70,10 +76,12 @@ at::Tensor copy_tensor(const at::Tensor& source, const at::Tensor& target, bool 
     upload(source, target, non_blocking);
   } else if (target.is_cpu()) {
     download(source, target, non_blocking);
-  } else {
-    TORCH_CHECK(source.device() == target.device(), "cannot copy from ", source.device(), " to ",
-                target.device(), ": go through the CPU");
+  } else if (source.device() == target.device()) {
     copy_within_device(source, target);
+  } else {
+    TORCH_CHECK(source.device().type() == target.device().type(), "cannot copy from ",
+                source.device(), " to ", target.device(), ": go through the CPU");
+    copy_to_peer(source, target);
   }
   return target;
 }

@@ -8,6 +8,7 @@
 
 #include "ops/kernel.hpp"
 #include "runtime/api.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace softdev {
 namespace {
@@ -21,18 +22,18 @@ at::Tensor& fill_with(at::Tensor& self, const at::Scalar& value) {
 
 at::Tensor& set_to_zero(at::Tensor& self) {
   if (self.numel() == 0 || !self.is_non_overlapping_and_dense()) return fill_with(self, 0);
-  enqueue({.kind = WorkKind::memset,
-           .name = "Memset (Device)",
-           .bytes = static_cast<std::int64_t>(self.nbytes()),
-           .body = [target = host_view(self)] {
-             std::memset(target.mutable_data_ptr(), 0, target.nbytes());
-           }});
+  launch_work(current_stream(self.device().index()),
+              {.api = Api::memset_async,
+               .bytes = static_cast<std::int64_t>(self.nbytes()),
+               .body = [target = host_view(self)] {
+                 std::memset(target.mutable_data_ptr(), 0, target.nbytes());
+               }});
   return self;
 }
 
 at::Tensor mse_loss_gradient(const at::Tensor& grad_output, const at::Tensor& input,
                              const at::Tensor& target, std::int64_t reduction) {
-  at::Tensor gradient = device_tensor(input.sizes(), input.scalar_type());
+  at::Tensor gradient = device_tensor(input.sizes(), input.options());
   Kernel kernel("soft_elementwise_mse_loss_backward");
   kernel.launch([reduction, result = kernel.operand(gradient), grad = kernel.operand(grad_output),
                  actual = kernel.operand(input), wanted = kernel.operand(target)] {

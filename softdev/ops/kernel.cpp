@@ -5,9 +5,11 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/record_function.h>
+#include <c10/core/DeviceGuard.h>
 
 #include "runtime/api.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace softdev {
 namespace {
@@ -46,12 +48,17 @@ at::Tensor staged_copy(const at::Tensor& tensor) {
   return copy;
 }
 
-at::Tensor device_tensor(at::IntArrayRef sizes, at::ScalarType type) {
-  return at::detail::empty_generic(sizes, &device_allocator(), device_keys, type, std::nullopt);
+at::Tensor device_tensor(at::IntArrayRef sizes, const at::TensorOptions& options) {
+  const c10::DeviceGuard on_device(options.device());
+  return at::detail::empty_generic(sizes, &device_allocator(), device_keys,
+                                   options.dtype().toScalarType(), std::nullopt);
 }
 
-at::Tensor device_tensor(at::IntArrayRef sizes, at::IntArrayRef strides, at::ScalarType type) {
-  return at::detail::empty_strided_generic(sizes, strides, &device_allocator(), device_keys, type);
+at::Tensor device_tensor(at::IntArrayRef sizes, at::IntArrayRef strides,
+                         const at::TensorOptions& options) {
+  const c10::DeviceGuard on_device(options.device());
+  return at::detail::empty_strided_generic(sizes, strides, &device_allocator(), device_keys,
+                                           options.dtype().toScalarType());
 }
 
 at::Tensor Kernel::operand(const at::Tensor& tensor) {
@@ -59,6 +66,9 @@ at::Tensor Kernel::operand(const at::Tensor& tensor) {
   if (tensor.is_cpu() && tensor.dim() == 0) return staged_copy(tensor);
   TORCH_CHECK(tensor.is_privateuseone(), work_.name, " expected all tensors on the soft device, ",
               "but one is on ", tensor.device());
+  if (device_ < 0) device_ = static_cast<int>(tensor.get_device());
+  TORCH_CHECK(tensor.get_device() == device_, work_.name, " expected all tensors on one device, ",
+              "but they are on ", soft_device(device_), " and ", tensor.device());
   work_.bytes += static_cast<std::int64_t>(tensor.nbytes());
   return host_view(tensor);
 }
@@ -70,7 +80,7 @@ std::optional<at::Tensor> Kernel::operand(const std::optional<at::Tensor>& tenso
 
 void Kernel::launch(std::function<void()> body) {
   work_.body = std::move(body);
-  enqueue(std::move(work_));
+  launch_work(current_stream(device_), std::move(work_));
 }
 
 }  // namespace softdev

@@ -22,13 +22,15 @@ at::Tensor staging_tensor(at::IntArrayRef sizes, at::ScalarType type);
 at::Tensor staged_copy(const at::Tensor& tensor);
 
 /// An uninitialised device tensor, made without a call to an operator.
-at::Tensor device_tensor(at::IntArrayRef sizes, at::ScalarType type);
-at::Tensor device_tensor(at::IntArrayRef sizes, at::IntArrayRef strides, at::ScalarType type);
+at::Tensor device_tensor(at::IntArrayRef sizes, const at::TensorOptions& options);
+at::Tensor device_tensor(at::IntArrayRef sizes, at::IntArrayRef strides,
+                         const at::TensorOptions& options);
 
-/// Gathers a kernel's operands, then launches it on the current stream.
+/// Gathers a kernel's operands, then launches it on the current stream of their device.
 class Kernel {
  public:
-  explicit Kernel(const char* name) { work_.name = name; }
+  explicit Kernel(const char* name, Api api = Api::launch_kernel)
+      : work_{.api = api, .name = name} {}
 
   /// What the body must use in place of the tensor. Takes device tensors and CPU scalars.
   at::Tensor operand(const at::Tensor& tensor);
@@ -40,6 +42,7 @@ class Kernel {
 
  private:
   Work work_;
+  int device_ = -1;  ///< The current one, until an operand says otherwise.
 };
 
 }  // namespace softdev

@@ -4,7 +4,7 @@
 #include <torch/library.h>
 
 #include "ops/kernel.hpp"
-#include "runtime/process_mutex.hpp"
+#include "tracing/process_mutex.hpp"
 
 namespace softdev {
 namespace {

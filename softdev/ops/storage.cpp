@@ -8,27 +8,29 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/native/CPUFallback.h>
 #include <ATen/ops/resize_native.h>
+#include <c10/core/DeviceGuard.h>
 #include <torch/library.h>
 
 #include "ops/kernel.hpp"
 #include "runtime/api.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace softdev {
 namespace {
 
-void check_options(std::optional<at::Layout> layout, std::optional<at::Device> device,
-                   std::optional<bool> pinned) {
+at::TensorOptions checked_options(std::optional<at::ScalarType> type,
+                                  std::optional<at::Layout> layout,
+                                  std::optional<at::Device> device, std::optional<bool> pinned) {
   TORCH_CHECK(c10::layout_or_default(layout) == at::kStrided, "soft tensors must be strided");
-  TORCH_CHECK(!device || device->index() <= 0, "there is one soft device, and no ", *device);
   TORCH_CHECK(!pinned.value_or(false), "only CPU tensors can be pinned");
+  return at::device(device.value_or(soft_type)).dtype(c10::dtype_or_default(type));
 }
 
 at::Tensor make_empty(at::IntArrayRef sizes, std::optional<at::ScalarType> type,
                       std::optional<at::Layout> layout, std::optional<at::Device> device,
                       std::optional<bool> pinned, std::optional<at::MemoryFormat> format) {
-  check_options(layout, device, pinned);
-  at::Tensor tensor = device_tensor(sizes, c10::dtype_or_default(type));
+  at::Tensor tensor = device_tensor(sizes, checked_options(type, layout, device, pinned));
   if (format) tensor.unsafeGetTensorImpl()->empty_tensor_restride(*format);
   return tensor;
 }
@@ -36,8 +38,7 @@ at::Tensor make_empty(at::IntArrayRef sizes, std::optional<at::ScalarType> type,
 at::Tensor make_empty_strided(at::IntArrayRef sizes, at::IntArrayRef strides,
                               std::optional<at::ScalarType> type, std::optional<at::Layout> layout,
                               std::optional<at::Device> device, std::optional<bool> pinned) {
-  check_options(layout, device, pinned);
-  return device_tensor(sizes, strides, c10::dtype_or_default(type));
+  return device_tensor(sizes, strides, checked_options(type, layout, device, pinned));
 }
 
 /// Grows the storage first, since the CPU's kernel would copy it without waiting for the stream.
@@ -83,13 +84,17 @@ TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
 
 void resize_storage(const c10::Storage& storage, std::size_t bytes) {
   TORCH_CHECK(storage.resizable(), "this storage is not resizable");
+  const c10::DeviceGuard on_device(storage.device());
   c10::DataPtr block = device_allocator().allocate(bytes);
   const std::size_t kept = std::min(bytes, storage.nbytes());
   if (kept > 0 && !ShapesOnly::active()) {
-    enqueue(
-        {.kind = WorkKind::copy,
-         .name = "Memcpy DtoD (Device -> Device)",
+    const Endpoint here{.device = current_device()};
+    launch_work(
+        current_stream(),
+        {.api = Api::memcpy_async,
          .bytes = static_cast<std::int64_t>(kept),
+         .from = here,
+         .to = here,
          .body = [kept, from = std::make_shared<c10::DataPtr>(share_with_host(storage.data_ptr())),
                   to = std::make_shared<c10::DataPtr>(share_with_host(block))] {
            std::memcpy(to->get(), from->get(), kept);

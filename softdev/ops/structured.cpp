@@ -65,6 +65,17 @@ constexpr auto families = std::to_array<Family>({
     {"soft_reduce_softmax_backward", "_softmax_backward_data", "_softmax_backward_data.out"},
 });
 
+bool is_product(const Family& family) {
+  return std::string_view(family.kernel).starts_with("soft_gemm_");
+}
+
+/// As on an H100, where cuBLAS gives attributes and PyTorch compiles `sinc` on its first use.
+Api launch_api(const Family& family) {
+  if (is_product(family)) return Api::launch_kernel_ex;
+  const bool is_jitted = std::string_view(family.functional) == "sinc";
+  return is_jitted ? Api::driver_launch_kernel : Api::launch_kernel;
+}
+
 c10::OperatorHandle find_operator(std::string_view full_name) {
   const std::size_t dot = full_name.find('.');
   const std::string name = "aten::" + std::string(full_name.substr(0, dot));
@@ -114,7 +125,7 @@ class Overload final : public c10::OperatorKernel {
  private:
   void fit_result(at::Tensor& result, const at::Tensor& plan) const {
     if (form_ == Form::functional) {
-      result = device_tensor(plan.sizes(), plan.strides(), plan.scalar_type());
+      result = device_tensor(plan.sizes(), plan.strides(), plan.options());
       return;
     }
     TORCH_CHECK(result.is_privateuseone(), family_.functional, " cannot write to a tensor on ",
@@ -129,10 +140,8 @@ class Overload final : public c10::OperatorKernel {
 
   void launch(const c10::OperatorHandle& functional, torch::jit::Stack arguments,
               const at::Tensor& result) const {
-    Kernel kernel(family_.kernel);
-    if (std::string_view(family_.kernel).starts_with("soft_gemm_")) {
-      kernel.count_flops(product_flops(arguments, result));
-    }
+    Kernel kernel(family_.kernel, launch_api(family_));
+    if (is_product(family_)) kernel.count_flops(product_flops(arguments, result));
     for (c10::IValue& argument : arguments) {
       if (argument.isTensor()) argument = kernel.operand(argument.toTensor());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The runtime's calls. Each shows in a trace under the name in its comment.
+// The runtime's calls. Each is one of `Api`, and the tracer hears of it.
 
 #include <chrono>
 #include <memory>
@@ -8,7 +8,7 @@
 #include "runtime/capture.hpp"
 #include "runtime/stream.hpp"
 #include "runtime/work.hpp"
-#include "tracer/record.hpp"
+#include "tracing/record.hpp"
 
 namespace softdev {
 
@@ -18,33 +18,26 @@ struct Event {
   Stream::Ticket ticket = 0;
   std::shared_ptr<Graph> graph;
   std::shared_ptr<std::chrono::steady_clock::time_point> reached_at;
-  WaitSource source;
+  EventSource source;
 };
 
-/// softLaunchKernel, softMemcpyAsync or softMemsetAsync, on the current stream.
-void enqueue(Work work);
-/// softMemcpy, on the current stream: returns when the copy is done.
-void copy_and_wait(Work copy);
+/// Launches a kernel, copy or memset. Returns at once, unless it is an `Api::memcpy`.
+void launch_work(Stream& stream, Work work);
 
-/// softStreamSynchronize. Like the other waits, it throws what a kernel has thrown.
+/// Like the other waits, these throw what a kernel has thrown.
 void synchronize_stream(Stream& stream);
-/// softDeviceSynchronize.
-void synchronize_device();
+void synchronize_device(int device);
 
-/// softEventRecord.
 void record_event(Event& event, Stream& stream);
-/// softStreamWaitEvent: later work on the stream waits for the event; the host does not.
+/// Later work on the stream waits for the event; the host does not.
 void wait_for_event(Stream& stream, const Event& event);
-/// softEventSynchronize.
+/// The same, for all that `other` has been given so far.
+void wait_for_stream(Stream& stream, Stream& other);
 void synchronize_event(const Event& event);
-/// softEventQuery.
 bool query_event(const Event& event);
 
-/// softStreamBeginCapture, on the current stream.
-void begin_capture();
-/// softStreamEndCapture, on the current stream.
-std::shared_ptr<const Graph> end_capture();
-/// softGraphLaunch, on the current stream.
-void launch_graph(std::shared_ptr<const Graph> graph);
+void begin_capture(const Stream& stream);
+std::shared_ptr<const Graph> end_capture(const Stream& stream);
+void launch_graph(Stream& stream, const std::shared_ptr<const Graph>& graph);
 
 }  // namespace softdev

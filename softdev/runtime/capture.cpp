@@ -5,17 +5,17 @@
 
 #include <c10/util/Exception.h>
 
-#include "runtime/process_mutex.hpp"
+#include "tracing/process_mutex.hpp"
 
 namespace softdev {
 namespace {
 
 // Both under the process mutex.
-std::map<int, std::shared_ptr<Graph>> graph_by_stream;
+std::map<const Stream*, std::shared_ptr<Graph>> graph_by_stream;
 int last_graph_id = 0;
 
 std::shared_ptr<Graph> find_graph(const Stream& stream) {
-  const auto found = graph_by_stream.find(stream.id());
+  const auto found = graph_by_stream.find(&stream);
   return found == graph_by_stream.end() ? nullptr : found->second;
 }
 
@@ -29,7 +29,7 @@ std::shared_ptr<Graph> capturing_graph(const Stream& stream) {
 void open_capture(const Stream& stream) {
   const std::scoped_lock lock(process_mutex());
   TORCH_CHECK(!find_graph(stream), "stream ", stream.id(), " is being captured already");
-  graph_by_stream[stream.id()] = std::make_shared<Graph>(Graph{.id = ++last_graph_id, .nodes = {}});
+  graph_by_stream[&stream] = std::make_shared<Graph>(Graph{.id = ++last_graph_id, .nodes = {}});
 }
 
 void join_capture(const Stream& stream, const std::shared_ptr<Graph>& graph) {
@@ -37,7 +37,7 @@ void join_capture(const Stream& stream, const std::shared_ptr<Graph>& graph) {
   TORCH_CHECK(
       std::ranges::any_of(graph_by_stream, [&](auto& each) { return each.second == graph; }),
       "the event was recorded in a capture that has ended");
-  TORCH_CHECK(graph_by_stream.try_emplace(stream.id(), graph).first->second == graph, "stream ",
+  TORCH_CHECK(graph_by_stream.try_emplace(&stream, graph).first->second == graph, "stream ",
               stream.id(), " is being captured into another graph");
 }
 

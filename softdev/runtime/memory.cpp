@@ -1,5 +1,6 @@
 #include "runtime/memory.hpp"
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <new>
@@ -7,8 +8,9 @@
 
 #include <c10/core/CachingDeviceAllocator.h>
 
-#include "runtime/process_mutex.hpp"
 #include "runtime/stream_pool.hpp"
+#include "tracing/process_mutex.hpp"
+#include "tracing/tracer.hpp"
 
 namespace softdev {
 namespace {
@@ -16,10 +18,18 @@ namespace {
 constexpr std::align_val_t block_alignment{64};  // As on the CPU, whose kernels run on it.
 
 thread_local int shapes_only_depth = 0;
-std::atomic<std::int64_t> reserved_bytes = 0;  // Also counts what only queued work still holds.
+
+struct Usage {
+  c10::CachingAllocator::Stat allocated;   ///< Under the process mutex.
+  std::atomic<std::int64_t> reserved = 0;  ///< Also counts what only queued work still holds.
+};
+
+Usage& usage_of(int device) {
+  static std::array<Usage, device_count> usages;
+  return usages.at(checked_device(device));
+}
 
 // Under the process mutex. Never destroyed: tensors are freed during static destruction too.
-c10::CachingAllocator::Stat allocated_bytes;
 std::set<const void*>& pinned_addresses() {
   static auto* const addresses = new std::set<const void*>;
   return *addresses;
@@ -32,23 +42,25 @@ struct Share {
   std::shared_ptr<void> block;
   Owner owner = Owner::other;
   std::int64_t size = 0;
+  int device = 0;
 };
 
 /// The lock spans the report, so that events are in the order of their running totals.
-void account(void* address, std::int64_t change) {
+void account(void* address, std::int64_t change, int device) {
+  Usage& usage = usage_of(device);
   const std::scoped_lock lock(process_mutex());
   if (change > 0) {
-    allocated_bytes.increase(change);
+    usage.allocated.increase(change);
   } else {
-    allocated_bytes.decrease(-change);
+    usage.allocated.decrease(-change);
   }
-  c10::reportMemoryUsageToProfiler(address, change, allocated_bytes.current, reserved_bytes,
-                                   soft_device());
+  c10::reportMemoryUsageToProfiler(address, change, usage.allocated.current, usage.reserved,
+                                   soft_device(device));
 }
 
 void release_share(void* context) {
   const std::unique_ptr<Share> share(static_cast<Share*>(context));
-  if (share->owner == Owner::device) account(share->block.get(), -share->size);
+  if (share->owner == Owner::device) account(share->block.get(), -share->size, share->device);
   if (share->owner == Owner::pinned) {
     const std::scoped_lock lock(process_mutex());
     pinned_addresses().erase(share->block.get());
@@ -60,24 +72,26 @@ c10::DataPtr to_data_ptr(Share share, c10::Device device) {
   return {address, new Share(std::move(share)), release_share, device};
 }
 
-/// `reserved` is how much of it counts as the device's.
+/// `reserved` is how much of it counts as the current device's.
 std::shared_ptr<void> new_block(std::size_t size, std::int64_t reserved) {
   void* const address = ::operator new(size, block_alignment);
-  reserved_bytes += reserved;
-  return {address, [reserved](void* block) {
+  Usage& usage = usage_of(current_device());
+  usage.reserved += reserved;
+  return {address, [&usage, reserved](void* block) {
             ::operator delete(block, block_alignment);
-            reserved_bytes -= reserved;
+            usage.reserved -= reserved;
           }};
 }
 
 class DeviceAllocator final : public c10::DeviceAllocator {
  public:
   c10::DataPtr allocate(std::size_t bytes) override {
-    if (bytes == 0 || ShapesOnly::active()) return {nullptr, soft_device()};
+    const int device = current_device();
+    if (bytes == 0 || ShapesOnly::active()) return {nullptr, soft_device(device)};
     const auto size = static_cast<std::int64_t>(bytes);
     auto block = new_block(bytes, size);
-    account(block.get(), size);
-    return to_data_ptr({std::move(block), Owner::device, size}, soft_device());
+    account(block.get(), size, device);
+    return to_data_ptr({std::move(block), Owner::device, size, device}, soft_device(device));
   }
 
   void copy_data(void* target, const void* source, std::size_t bytes) const override {
@@ -85,22 +99,22 @@ class DeviceAllocator final : public c10::DeviceAllocator {
     default_copy_data(target, source, bytes);
   }
 
-  c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex /*index*/) override {
+  c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex index) override {
     const std::scoped_lock lock(process_mutex());
     c10::CachingDeviceAllocator::DeviceStats stats;
-    stats.allocated_bytes.front() = allocated_bytes;
-    stats.reserved_bytes.front().current = reserved_bytes;
+    stats.allocated_bytes.front() = usage_of(index).allocated;
+    stats.reserved_bytes.front().current = usage_of(index).reserved;
     return stats;
   }
 
-  void resetAccumulatedStats(c10::DeviceIndex /*index*/) override {
+  void resetAccumulatedStats(c10::DeviceIndex index) override {
     const std::scoped_lock lock(process_mutex());
-    allocated_bytes.reset_accumulated();
+    usage_of(index).allocated.reset_accumulated();
   }
 
-  void resetPeakStats(c10::DeviceIndex /*index*/) override {
+  void resetPeakStats(c10::DeviceIndex index) override {
     const std::scoped_lock lock(process_mutex());
-    allocated_bytes.reset_peak();
+    usage_of(index).allocated.reset_peak();
   }
 
   // Nothing is cached, and work holds its own shares, so these have nothing to do.

@@ -7,9 +7,13 @@
 
 namespace softdev {
 
-inline c10::Device soft_device() { return {c10::DeviceType::PrivateUse1, 0}; }
+constexpr c10::DeviceType soft_type = c10::DeviceType::PrivateUse1;
+inline c10::Device soft_device(int index) {
+  return {soft_type, static_cast<c10::DeviceIndex>(index)};
+}
 
-/// Reports each allocation and free to the profiler, on the thread that asked for it.
+/// Allocates on the current device. Reports each allocation and free to the profiler, on the thread
+/// that asked for it.
 c10::Allocator& device_allocator();
 c10::Allocator& pinned_allocator();
 /// Host memory for the runtime's own use, which the profiler does not hear of.

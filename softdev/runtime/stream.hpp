@@ -15,8 +15,9 @@ class Stream {
   /// A place in the queue: the number of tasks submitted up to there.
   using Ticket = std::uint64_t;
 
-  explicit Stream(int id) : id_(id) {}
+  Stream(int device, int id) : device_(device), id_(id) {}
 
+  int device() const { return device_; }
   int id() const { return id_; }
 
   /// Blocks only while the queue is full.
@@ -32,6 +33,7 @@ class Stream {
   [[noreturn]] void serve();
   std::function<void()> next_task();
 
+  int device_;
   int id_;
   mutable std::mutex mutex_;
   std::condition_variable task_submitted_;

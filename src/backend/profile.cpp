@@ -1,5 +1,7 @@
 #include "backend/profile.hpp"
 
+#include <utility>
+
 #include "util/suggest.hpp"
 
 namespace tracevet::backend {
@@ -70,27 +72,6 @@ Quirks parse_quirks(const config::Table& table) {
           .bare_collective_kernels = flag("bare_collective_kernels")};
 }
 
-TorchSettings parse_torch(const config::Table& table) {
-  table.allow_only({"device", "activity", "version", "collectives", "graph", "compiler", "metrics",
-                    "metrics_activities", "metrics_gates", "metrics_config", "module",
-                    "environment", "architecture", "warp_size", "fork", "simulated",
-                    "wait_records"});
-  for (const char* key : {"device", "activity"}) {
-    if (!table.has(key)) table.fail(key, fmt::format("the torch table needs '{}'", key));
-  }
-  TorchSettings settings{.fork = table.boolean("fork").value_or(false),
-                         .simulated = table.boolean("simulated").value_or(false)};
-  for (const char* key : {"device", "activity", "version", "collectives", "graph", "compiler",
-                          "metrics_config", "module", "architecture", "warp_size"}) {
-    if (const auto value = table.string(key)) settings.values[key] = *value;
-  }
-  for (const char* key : {"metrics", "metrics_activities", "metrics_gates", "wait_records"}) {
-    if (table.has(key)) settings.values[key] = table.strings(key);
-  }
-  settings.environment = parse_strings(table.table("environment"));
-  return settings;
-}
-
 Integration parse_integration(const config::Table& table) {
   table.allow_only({"build_variables", "test_variables", "platform", "kineto_symbols"});
   return {.build_variables = parse_strings(table.table("build_variables")),
@@ -105,16 +86,13 @@ bool admits(const util::Globs& patterns, std::string_view text) {
 
 }  // namespace
 
-std::string TorchSettings::text(const std::string& key) const {
-  const auto found = values.find(key);
-  return found == values.end() ? "" : std::get<std::string>(found->second);
-}
-
 Profile Profile::parse(std::string name, const config::Table& table, const Profile& common) {
-  table.allow_only({"summary", "signs", "events", "calls", "work", "quirks", "faults", "torch",
-                    "integration", "kernel_names", "kernel_operators"});
+  if (table.has("simulates")) table.allow_only({"summary", "simulates", "signs", "torch"});
+  table.allow_only({"summary", "simulates", "signs", "events", "calls", "work", "quirks", "faults",
+                    "torch", "integration", "kernel_names", "kernel_operators"});
   Profile profile{.name = std::move(name),
                   .summary = table.string("summary").value_or(""),
+                  .simulates = table.string("simulates").value_or(""),
                   .signs = parse_signs(table.table("signs")),
                   .work = parse_work(table.table("work"), common.work),
                   .quirks = parse_quirks(table.table("quirks")),
@@ -124,9 +102,20 @@ Profile Profile::parse(std::string name, const config::Table& table, const Profi
   }
   profile.events.insert(profile.events.end(), common.events.begin(), common.events.end());
   parse_calls(table.table("calls"), profile);
-  if (table.has("torch")) profile.torch = parse_torch(table.table("torch"));
+  if (table.has("torch")) profile.torch = TorchSettings::parse(table.table("torch"));
   profile.integration = parse_integration(table.table("integration"));
   return profile;
+}
+
+void Profile::inherit(const Profile& vendor) {
+  Profile own = std::exchange(*this, vendor);
+  name = std::move(own.name);
+  summary = std::move(own.summary);
+  simulates = std::move(own.simulates);
+  signs = std::move(own.signs);
+  torch = std::move(own.torch);
+  integration = {.build_variables = vendor.integration.build_variables,
+                 .kineto_symbols = vendor.integration.kineto_symbols};
 }
 
 Kind Profile::kind_of(std::string_view category, std::string_view event_name) const {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
+#include "backend/torch_settings.hpp"
 #include "backend/vocabulary.hpp"
 #include "config/table.hpp"
 #include "util/glob.hpp"
@@ -47,18 +47,6 @@ struct WorkTraits {
   std::int64_t dependent_launch_since = 0;  ///< The first `computeMajor` that can do it.
 };
 
-/// How to drive the back end in PyTorch. The worker gives these settings their meaning.
-struct TorchSettings {
-  std::map<std::string, std::variant<std::string, std::vector<std::string>>> values;
-  std::map<std::string, std::string> environment;
-  bool fork = false;  ///< Workers may be forked from a Python that has imported PyTorch.
-  bool simulated = false;
-
-  /// The value of a key that takes a string; empty if it is not set.
-  std::string text(const std::string& key) const;
-  bool is_real_accelerator() const { return !simulated && text("device") != "cpu"; }
-};
-
 /// What building PyTorch for the back end, and running PyTorch's own tests, take.
 struct Integration {
   std::map<std::string, std::string> build_variables;
@@ -71,6 +59,7 @@ struct Integration {
 struct Profile {
   std::string name;
   std::string summary;
+  std::string simulates;  ///< The back end whose tracing library this one stands in for, if any.
   Signs signs;
   std::vector<EventPattern> events;
   std::array<util::Globs, role_names.size()> calls;
@@ -84,6 +73,10 @@ struct Profile {
 
   /// Its event patterns come before those of `common`.
   static Profile parse(std::string name, const config::Table& table, const Profile& common);
+
+  /// Takes over what `vendor` knows about reading traces, since the same code of Kineto writes
+  /// them.
+  void inherit(const Profile& vendor);
 
   Kind kind_of(std::string_view category, std::string_view event_name) const;
   Role role_of(std::string_view call_name) const;

@@ -59,6 +59,14 @@ Registry::Registry(const config::Table& user_profiles) {
   }
   for (const auto& [name, table] : built_in) add(name, table);
   classifier_.learn(common);
+
+  for (Profile& profile : profiles_) {
+    if (profile.simulates.empty()) continue;
+    const auto vendor = [&] { return named(profile.simulates); };
+    profile.inherit(user_profiles.has(profile.name)
+                        ? user_profiles.table(profile.name).located("simulates", vendor)
+                        : vendor());
+  }
 }
 
 void Registry::add(std::string name, const config::Table& table) {
@@ -71,6 +79,12 @@ const Profile& Registry::named(std::string_view name) const {
 }
 
 const Profile& Registry::recognise(const Evidence& evidence) const {
+  // A simulated trace shows all of its vendor's signs, so any of its own outweighs them.
+  Evidence header = evidence;
+  header.has_device_activity = true;
+  for (const Profile& profile : profiles_) {
+    if (!profile.simulates.empty() && match(profile.signs, header) != Match{}) return profile;
+  }
   const auto strength = [&](const Profile& profile) { return match(profile.signs, evidence); };
   const Profile& best = *std::ranges::max_element(profiles_, {}, strength);
   if (strength(best) != Match{}) return best;

@@ -67,7 +67,8 @@ model::DoctorReport examine(const backend::Registry& registry, const Demands& de
 }
 
 bool is_missed(const model::BackendFacts& facts, const backend::Profile& profile) {
-  return !facts.available && (facts.built || !profile.torch->text("module").empty());
+  return !facts.available &&
+         (facts.built || (profile.torch->adds_device() && !profile.torch->needs_overlay));
 }
 
 }  // namespace tracevet::suite

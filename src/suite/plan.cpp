@@ -40,8 +40,9 @@ Plan plan_run(const backend::Registry& registry, const Demands& demands,
   for (const model::BackendFacts& backend : probed.facts.backends) {
     if (!demands.wants(backend.name)) continue;
     const backend::Profile& profile = registry.named(backend.name);
-    // Every machine should have a simulated device, so each of its results says why this has none.
-    if (!backend.available && !profile.torch->simulated) {
+    // Every machine should have the soft device, so each of its results says why this has none.
+    const bool is_expected = profile.torch->simulated && profile.simulates.empty();
+    if (!backend.available && !is_expected) {
       if (is_missed(backend, profile))
         plan.notices.push_back({model::Severity::note, fmt::format("{} was not tested: {}",
                                                                    backend.name, backend.reason)});

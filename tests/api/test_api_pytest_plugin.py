@@ -80,7 +80,7 @@ def test_it_can_be_turned_off_by_name(outcomes):
     ("backend", "skipped"),
     [
         ("cpu", ["has no accelerator", "has no graphs", "has no accelerator"]),
-        ("soft", ["has no collectives", "has no collectives"]),
+        ("soft", []),
     ],
     ids=["cpu", "soft"],
 )

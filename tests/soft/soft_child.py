@@ -1,7 +1,6 @@
-"""Runs one test in a child that has the soft device."""
+"""Runs one test in a child that has the soft device, with the TRACER that its file names."""
 
 import faulthandler
-import importlib
 import multiprocessing
 import os
 import sys
@@ -9,6 +8,8 @@ import tempfile
 import traceback
 
 import torch
+
+from tracevet import softdev
 
 TIME_LIMIT = 300
 FORKS = multiprocessing.get_context("fork")
@@ -19,7 +20,7 @@ def run_on_device(test, arguments, failures, log):
     faulthandler.dump_traceback_later(TIME_LIMIT, exit=True, file=sys.__stderr__)
     try:
         torch.set_num_threads(1)  # As kernels run, so that sums round alike.
-        importlib.import_module("tracevet.soft")
+        softdev.install(test.__globals__.get("TRACER", "plugin"))
         test(**arguments)
     except BaseException:
         failures.send(traceback.format_exc()[-20_000:])  # Less than a pipe holds.

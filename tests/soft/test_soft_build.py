@@ -1,86 +1,115 @@
 """The cache, and the reasons for which there may be no device. Scripts stand in for compilers."""
 
-import importlib
 import multiprocessing
 import os
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import torch
 
+from tracevet.softdev import build, find_tracer, library
+from tracevet.worker.backend import DeviceError
 from tracevet.worker.errors import UnsupportedError
 
 WRITE_OUTPUT = 'while [ "$1" != -o ]; do shift; done; echo library > "$2"'
+EVERYTHING = ["collectives.o", "libplugin.so", "libsoftdev.so", "ops.o", "plugin.o", "runtime.o"]
 
 
-def build_with(script, folder):
-    """Returns the build module, set up with this compiler and an empty cache."""
+def compile_with(script, folder):
+    """Sets up this compiler and an empty cache. It notes the name of each file that it makes."""
     compiler = folder / "compiler"
-    compiler.write_text(f"#!/bin/sh\necho run >> {folder}/runs\n{script}\n")
+    note = f'(while [ "$1" != -o ]; do shift; done; basename "$2" >> {folder}/runs)'
+    compiler.write_text(f"#!/bin/sh\n{note}\n{script}\n")
     compiler.chmod(0o755)
     os.environ.update(CXX=str(compiler), TRACEVET_CACHE=str(folder / "the cache"))
-    return importlib.import_module("tracevet.soft.build")
+
+
+def built(tracer="plugin"):
+    """The libraries of the device and of the tracer."""
+    return build.built_libraries([build.device_part(), build.tracer_part(tracer, [])])
+
+
+def take_runs(folder):
+    runs = sorted((folder / "runs").read_text().split())
+    (folder / "runs").write_text("")
+    return runs
 
 
 def test_concurrent_callers_compile_once(tmp_path):
-    build = build_with(f"sleep 0.3; {WRITE_OUTPUT}", tmp_path)
+    compile_with(f"sleep 0.1; {WRITE_OUTPUT}", tmp_path)
 
     with ThreadPoolExecutor(4) as pool:
-        texts = list(pool.map(lambda _: build.built_library().read_text(), range(4)))
+        texts = list(pool.map(lambda _: built()[0].read_text(), range(4)))
 
     assert texts == ["library\n"] * 4
-    assert (tmp_path / "runs").read_text() == "run\n"
+    assert take_runs(tmp_path) == EVERYTHING
 
 
 def test_a_killed_build_leaves_no_library_and_the_next_tidies_up(tmp_path):
-    once = f"[ -e {tmp_path}/killed ] || {{ touch {tmp_path}/killed; kill -KILL $PPID; }}"
-    build = build_with(f"{WRITE_OUTPUT}; {once}", tmp_path)
-    victim = multiprocessing.get_context("fork").Process(target=build.built_library)
+    kill = f"[ -e {tmp_path}/killed ] || {{ touch {tmp_path}/killed; kill -KILL $PPID; }}"
+    compile_with(f'{WRITE_OUTPUT}; case "$2" in */libplugin.so) {kill};; esac', tmp_path)
+    victim = multiprocessing.get_context("fork").Process(target=built)
     victim.start()
     victim.join()
-    assert victim.exitcode == -signal.SIGKILL
+    assert (victim.exitcode, take_runs(tmp_path)) == (-signal.SIGKILL, EVERYTHING)
 
-    folder = build.built_library().parent
+    folder = built()[1].parent
 
-    assert (tmp_path / "runs").read_text() == "run\nrun\n"
-    assert sorted(path.name for path in folder.iterdir()) == ["build.log", "libsoftdev.so", "lock"]
+    assert take_runs(tmp_path) == ["libplugin.so"]
+    assert sorted(path.name for path in folder.iterdir()) == ["build.log", "libplugin.so", "lock"]
 
 
-def test_the_key_follows_the_sources_compiler_and_pytorch_but_not_the_sources_place(tmp_path):
-    build = build_with(WRITE_OUTPUT, tmp_path)
-    libraries = [build.built_library()]
+def test_a_change_compiles_only_what_includes_it_wherever_the_sources_are(tmp_path):
+    compile_with(WRITE_OUTPUT, tmp_path)
+    built()
+    take_runs(tmp_path)
     unpacked = shutil.copytree(build.find_sources(), tmp_path / "softdev")
-    build.__file__ = str(tmp_path / "tracevet/soft/build.py")
-    assert (build.find_sources(), build.built_library()) == (unpacked, libraries[0])
+    build.__file__ = str(tmp_path / "tracevet/softdev/build.py")
+    assert build.find_sources() == unpacked
 
-    (unpacked / "tracer/record.hpp").write_text("// changed")
-    libraries.append(build.built_library())
+    for changed, runs in {
+        "tracers/cupti/state.hpp": [],
+        "tracers/faults.cpp": ["libplugin.so", "plugin.o"],
+        "ops/kernel.hpp": ["collectives.o", "libsoftdev.so", "ops.o"],
+        "tracing/record.hpp": EVERYTHING,
+    }.items():
+        with (unpacked / changed).open("a") as file:
+            file.write("// changed")
+        built()
+        assert take_runs(tmp_path) == runs, changed
+
+
+def test_tracers_share_the_device_but_compilers_and_pytorchs_do_not(tmp_path):
+    compile_with(WRITE_OUTPUT, tmp_path)
+    devices = [built()[0], built("cupti")[0]]
     os.environ["CXX"] += " -g"
-    libraries.append(build.built_library())
+    devices.append(built()[0])
     torch.version.git_version = "another"
-    libraries.append(build.built_library())
+    devices.append(built()[0])
 
-    assert len(set(libraries)) == 4
+    assert devices[0] == devices[1]
+    assert len(set(devices)) == 3
 
 
 def test_the_cache_is_under_xdg_cache_home(tmp_path):
-    build = build_with(WRITE_OUTPUT, tmp_path)
+    compile_with(WRITE_OUTPUT, tmp_path)
     os.environ.update(TRACEVET_CACHE="", XDG_CACHE_HOME=str(tmp_path))
 
-    assert build.built_library().is_relative_to(tmp_path / "tracevet/soft")
+    assert built()[0].is_relative_to(tmp_path / "tracevet/soft")
 
 
-def test_a_failed_compile_names_its_log(tmp_path):
-    build = build_with("echo 'error: no such type' >&2; exit 1", tmp_path)
+def test_a_failed_compile_gives_its_first_error_and_its_log(tmp_path):
+    compile_with(
+        "printf 'In file a:\\na:1: error: no such type\\nerror: more' >&2; exit 1", tmp_path
+    )
 
-    with pytest.raises(UnsupportedError, match="does not compile") as refusal:
-        build.built_library()
+    with pytest.raises(DeviceError, match=r"compile .*\(a:1: error: no such type\)") as refusal:
+        built()
 
-    [log] = tmp_path.rglob("build.log")
-    assert str(refusal.value).endswith(f"see {log}")
-    assert "no such type" in log.read_text()
+    assert "error: more" in Path(str(refusal.value).partition("; see ")[2]).read_text()
 
 
 @pytest.mark.parametrize(
@@ -92,23 +121,22 @@ def test_a_failed_compile_names_its_log(tmp_path):
     ],
 )
 def test_a_machine_that_cannot_build_says_why(environment, reason, tmp_path):
-    build = build_with(WRITE_OUTPUT, tmp_path)
+    compile_with(WRITE_OUTPUT, tmp_path)
     os.environ.update(environment)
 
-    with pytest.raises(UnsupportedError, match=reason):
-        build.built_library()
+    with pytest.raises(DeviceError, match=reason):
+        built()
 
 
 def test_a_pytorch_without_the_plugin_header_is_too_old(tmp_path):
-    build = build_with(WRITE_OUTPUT, tmp_path)
     build.TORCH = tmp_path
 
     with pytest.raises(UnsupportedError, match="too old"):
-        build.built_library()
+        find_tracer("plugin").flags()
 
 
 def test_a_damaged_library_says_what_to_delete(tmp_path):
-    damaged = build_with(WRITE_OUTPUT, tmp_path).built_library()
+    compile_with(WRITE_OUTPUT, tmp_path)
 
-    with pytest.raises(UnsupportedError, match=r"libsoftdev\.so.*delete that file"):
-        importlib.import_module("tracevet.soft.library").load(damaged)
+    with pytest.raises(DeviceError, match=r"libsoftdev\.so.*delete that file"):
+        library.load(built()[0])

@@ -166,7 +166,8 @@ def test_bad_arguments_raise_at_the_call():
         (lambda: matrix[0].add_(matrix), "broadcast shape"),
         (lambda: whole.mul_(0.5), "can't be cast"),
         (lambda: matrix.copy_(torch.ones(5)), "cannot copy shape"),
-        (lambda: torch.ones(1, device="soft:1"), "one soft device"),
+        (lambda: torch.ones(1, device="soft:2"), "there are 2 soft devices"),
+        (lambda: matrix + matrix.to("soft:1"), "(same|one) device"),
     ]:
         with pytest.raises(RuntimeError, match=message):
             mistake()

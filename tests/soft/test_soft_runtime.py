@@ -89,6 +89,16 @@ def test_queued_work_keeps_freed_memory_reserved():
     assert (torch.soft.memory_reserved(), torch.soft.max_memory_allocated()) == (0, 4004)
 
 
+def test_each_device_counts_its_own_memory_and_is_waited_for_by_itself():
+    def fill_the_other():
+        with torch.soft.device(1):
+            values = torch.ones(10, device="soft")
+            torch.soft.synchronize()
+        return values.device.index, [torch.soft.memory_allocated(index) for index in (0, 1)]
+
+    assert while_busy(fill_the_other) == (1, [0, 40])
+
+
 def test_a_saved_tensor_loads_on_the_device(tmp_path):
     torch.save(torch.full((2,), 3.0, device="soft"), tmp_path / "tensor.pt")
 

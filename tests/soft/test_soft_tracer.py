@@ -10,6 +10,8 @@ from soft_traces import MILLISECOND, PROFILE, arg, captured, end, names, record
 from torch._C._profiler import _ExperimentalConfig
 from torch.profiler import ProfilerActivity, record_function
 
+from tracevet import softdev
+
 
 def square(size=32):
     return torch.randn(size, size, device="soft")
@@ -52,6 +54,20 @@ def test_copies_state_their_direction_and_size():
     ]
     assert names(trace.calls)[:3] == ["softMemcpyAsync", "softMemcpyAsync", "softMemcpy"]
     assert trace.breaches() == set()
+
+
+def test_each_device_has_its_own_rows_and_a_peer_copy_names_both():
+    here = torch.ones(100, device="soft:0")
+    with record() as trace:
+        torch.soft._sleep(10 * MILLISECOND)
+        there = here.neg_().to("soft:1").mul_(3)
+        torch.soft.synchronize(1)
+
+    _, negation, copy, product = trace.work
+    assert [work["pid"] for work in (negation, copy, product)] == [0, 0, 1]
+    assert copy["name"] == "Memcpy PtoP (Device -> Device)"
+    assert (arg(copy, "fromDevice"), arg(copy, "toDevice")) == (0, 1)
+    assert (there.device.index, there.sum().item(), trace.breaches()) == (1, -300, set())
 
 
 def test_a_wait_names_its_event_record_if_the_trace_has_it():
@@ -187,9 +203,7 @@ def test_counters_are_counted_or_measured():
 
 
 def test_the_device_and_its_profile_list_the_same_faults():
-    from tracevet.soft.library import call
-
     with pytest.raises(RuntimeError, match="no fault 'typo'; it has ") as refusal:
-        call("soft_inject_fault", b"typo")
+        softdev.attach_tracer("lost-kernels,typo")
 
     assert str(refusal.value).split("it has ")[1].split(", ") == list(PROFILE["faults"])

@@ -105,7 +105,9 @@ def find_backend(profiles: Mapping[str, Any], named: str | None) -> Backend:
         raise TracevetError(f"the back end cannot be probed: {error}; install torch") from None
 
     # The software accelerator takes over the process, so it must be asked for.
-    accelerators = [name for name in profiles if name not in ("cpu", "soft")]
+    accelerators = [
+        name for name, each in profiles.items() if name != "cpu" and "tracer" not in each["torch"]
+    ]
     reason = ""
     for name in [named] if named else [*accelerators, "cpu"]:
         reply = probe({"backends": [table_of(profiles[name])]})

@@ -8,12 +8,17 @@ from typing import Any
 from tracevet.worker.errors import UnsupportedError
 
 
+class DeviceError(Exception):
+    """A simulated device should work with this PyTorch, but cannot be built or loaded."""
+
+
 @dataclass(frozen=True)
 class Backend:
     name: str
     device: str  # The torch.device type, which also names the module: torch.cuda, torch.xpu.
     activity: str  # A member of ProfilerActivity.
     module: str | None = None  # To import before the device is used, as it adds it to PyTorch.
+    tracer: str | None = None  # Or the tracer that the software device is to be installed with.
     version: str | None = None  # The attribute of torch.version that a build with it sets.
     architecture: str = ""  # A format string, in which `device` is the device's properties.
     warp_size: str = ""  # The property that holds it, or a list of which it is the largest.
@@ -34,6 +39,10 @@ class Backend:
 
     def import_module(self) -> None:
         """The module may itself raise UnsupportedError, to say why there is no device."""
+        if self.tracer is not None:
+            from tracevet import softdev
+
+            softdev.install(self.tracer)
         if self.module is None:
             return
         try:

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tracevet.worker.errors import UnsupportedError
+
 
 class Region(NamedTuple):
     start: int
@@ -34,17 +36,28 @@ def bind(request: Mapping[str, Any]) -> dict[str, Any]:
 
     PyTorch must have been imported. Python loads extensions eagerly, so the slots are filled.
     """
-    regions = _regions()
     library = os.path.realpath(request["library"])
-    base = next((region.start for region in regions if region.file == library), None)
+    base = next((region.start for region in _regions() if region.file == library), None)
     if base is None:
         return {"error": f"it does not load {library}"}
 
     def target(offset: int) -> str:
-        address = ctypes.c_size_t.from_address(base + offset).value
-        return next((each.file for each in regions if each.start <= address < each.end), "")
+        return file_at(ctypes.c_size_t.from_address(base + offset).value)
 
     return {"targets": {symbol: target(offset) for symbol, offset in request["slots"].items()}}
+
+
+def file_at(address: int) -> str:
+    """Empty if no file is mapped there."""
+    return next((each.file for each in _regions() if each.start <= address < each.end), "")
+
+
+def loaded_file(name: str) -> Path:
+    """The library in this process whose name starts so."""
+    for region in _regions():
+        if region.file.rpartition("/")[2].startswith(name):
+            return Path(region.file)
+    raise UnsupportedError(f"this PyTorch does not load {name}")
 
 
 def _regions() -> list[Region]:

@@ -13,7 +13,7 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from tracevet.worker.backend import Backend
+from tracevet.worker.backend import Backend, DeviceError
 from tracevet.worker.device import Device
 from tracevet.worker.errors import UnsupportedError, one_line
 from tracevet.worker.scenario import load_scenario
@@ -100,8 +100,11 @@ def _describe_backend(backend: Backend) -> dict[str, Any]:
             facts |= _describe_device(_traceable_device(backend))
     except UnsupportedError as error:
         facts["reason"] = str(error)
+    except DeviceError as error:
+        facts |= {"built": True, "reason": str(error)}
     except Exception as error:  # One vendor's broken driver must not hide the other back ends.
         traceback.print_exc()
+        facts.setdefault("built", backend.tracer is not None)
         facts["reason"] = (
             f"probing it raised {one_line(error)}{_place_of(error)}; "
             "check its driver and its profile"

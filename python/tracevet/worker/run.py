@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from tracevet import softdev
 from tracevet.worker.backend import Backend
 from tracevet.worker.device import Device
 from tracevet.worker.errors import ProfilerError, UnsupportedError, one_line
@@ -53,6 +54,8 @@ def _build_rig(request: Mapping[str, Any]) -> Rig:
     rank, world_size = request["rank"], request["world_size"]
     backend = Backend.from_table(request["backend"])
     backend.import_module()
+    if backend.tracer is not None:
+        softdev.report_crashes_to(Path(request["reply"]))
     local_rank = request.get("local_rank", rank)
     local_world_size = request.get("local_world_size", world_size)
     device = Device(backend, index=local_rank)

@@ -4,27 +4,31 @@ import atexit
 import ctypes
 from pathlib import Path
 
-from tracevet.worker.errors import UnsupportedError
+from tracevet.worker.backend import DeviceError
 
-_library: ctypes.CDLL
+_device: ctypes.CDLL
 
 
-def load(path: Path) -> None:
-    """Loading is what registers the device and its tracer with PyTorch."""
-    global _library
+def load(path: Path) -> ctypes.CDLL:
     try:
-        _library = ctypes.CDLL(str(path))
+        return ctypes.CDLL(str(path))
     except OSError as error:
-        raise UnsupportedError(
-            f"the soft device does not load ({error}); delete that file to have it rebuilt"
+        raise DeviceError(
+            f"it does not load ({error}); delete that file to have it rebuilt"
         ) from error
+
+
+def load_device(path: Path) -> None:
+    """Loading is what registers the device and its operators with PyTorch."""
+    global _device
+    _device = load(path)
     # A kernel must not be running while PyTorch's libraries shut down.
     atexit.register(call, "soft_drain")
 
 
 def call(name: str, *arguments: object) -> None:
     """Takes ctypes values and bytes. Other threads run meanwhile."""
-    function = getattr(_library, name)
+    function = getattr(_device, name)
     function.restype = ctypes.c_char_p
     error = function(*arguments)
     if error is not None:

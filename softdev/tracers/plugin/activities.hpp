@@ -9,7 +9,7 @@
 
 #include <IActivityProfiler.h>
 
-#include "tracer/record.hpp"
+#include "tracing/record.hpp"
 
 namespace softdev {
 

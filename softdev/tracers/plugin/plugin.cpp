@@ -9,44 +9,50 @@
 #include <output_base.h>
 #include <torch/csrc/profiler/standalone/privateuse1_profiler.h>
 
-#include "tracer/activities.hpp"
-#include "tracer/faults.hpp"
-#include "tracer/recording.hpp"
+#include "tracers/faults.hpp"
+#include "tracers/plugin/activities.hpp"
+#include "tracers/plugin/recording.hpp"
+#include "tracing/tracer.hpp"
 
 namespace softdev {
 namespace {
 
 using libkineto::ActivityType;
 
+libkineto::DeviceInfo device_row(int device) {
+  return {device, libkineto::kExceedMaxPid + device, "soft", "GPU " + std::to_string(device)};
+}
+
 /// The Kineto of PyTorch 2.12 has a constructor, which takes the fields in another order.
 template <class ResourceInfo>
-ResourceInfo stream_row(int stream) {
+ResourceInfo stream_row(int device, int stream) {
   const std::string name = "stream " + std::to_string(stream);
   if constexpr (std::is_aggregate_v<ResourceInfo>) {
-    return {.id = stream, .sortIndex = stream, .deviceId = 0, .name = name};
+    return {.id = stream, .sortIndex = stream, .deviceId = device, .name = name};
   } else {
-    return {0, stream, stream, name};
+    return {device, stream, stream, name};
   }
 }
 
 /// Records from its creation, as CUPTI does: work queued in a warm-up may run inside the window.
 class Session final : public libkineto::IActivityProfilerSession {
  public:
-  explicit Session(Selection selection) : selection_(std::move(selection)) {}
+  explicit Session(Selection selection) : selection_(std::move(selection)) { recording_starts(); }
   ~Session() override { recording_->close(); }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
   void start() override { recording_->clear(); }
-  void stop() override { recording_->close(); }
+  void stop() override {
+    recording_->close();
+    recording_stops();
+  }
   // NOLINTNEXTLINE(*-override): the Kineto of PyTorch 2.12 has no such method.
   void toggleCollectionDynamic(bool enable) { recording_->set_paused(!enable); }
 
-  void pushCorrelationId(std::uint64_t id) override {
-    recording_->enter(Scope::op, static_cast<int>(id));
-  }
+  void pushCorrelationId(std::uint64_t id) override { recording_->enter(Scope::op, id); }
   void pushUserCorrelationId(std::uint64_t id) override {
-    recording_->enter(Scope::annotation, static_cast<int>(id));
+    recording_->enter(Scope::annotation, id);
   }
   void popCorrelationId() override { recording_->leave(Scope::op); }
   void popUserCorrelationId() override { recording_->leave(Scope::annotation); }
@@ -58,33 +64,42 @@ class Session final : public libkineto::IActivityProfilerSession {
   void processTrace(libkineto::ActivityLogger& logger,
                     libkineto::getLinkedActivityCallback find_on_host, std::int64_t window_start,
                     std::int64_t window_end) override {
-    Records records = recording_->finish(window_start, window_end);
-    apply_injected_fault(records);
+    const Records records = recording_->finish(window_start, window_end);
     for (const Record& record : records) {
-      if (record.is_work()) busy_rows_.insert(record.tid);
+      if (record.is_work()) busy_rows_.emplace(record.device, record.row.tid);
     }
     log_records(records, selection_, find_on_host, logger);
+    // Kineto asks a plugin about only one device.
+    for (int device = 1; device < device_count; ++device) {
+      logger.handleDeviceInfo(device_row(device), window_start);
+    }
   }
 
   std::unique_ptr<libkineto::DeviceInfo> getDeviceInfo() override {
-    return std::make_unique<libkineto::DeviceInfo>(
-        libkineto::DeviceInfo{0, libkineto::kExceedMaxPid, "soft", "GPU 0"});
+    return std::make_unique<libkineto::DeviceInfo>(device_row(0));
   }
 
   std::vector<libkineto::ResourceInfo> getResourceInfos() override {
     std::vector<libkineto::ResourceInfo> rows;
     rows.reserve(busy_rows_.size());
-    for (const int row : busy_rows_) rows.push_back(stream_row<libkineto::ResourceInfo>(row));
+    for (const auto& [device, stream] : busy_rows_) {
+      rows.push_back(stream_row<libkineto::ResourceInfo>(device, stream));
+    }
     return rows;
   }
 
   std::string getDeviceProperties() override {
-    return R"({"id": 0, "name": "tracevet software accelerator"})";
+    std::string entries;
+    for (int device = 0; device < device_count; ++device) {
+      entries += (device == 0 ? R"({"id": )" : R"(, {"id": )") + std::to_string(device) +
+                 R"(, "name": "tracevet software accelerator"})";
+    }
+    return entries;
   }
 
   /// Says so in the trace, lest it be taken for a real defect.
   std::unordered_map<std::string, std::string> getMetadata() override {
-    return {{"soft_fault", '"' + std::string(injected_fault()) + '"'}};
+    return {{"soft_fault", '"' + injected_faults() + '"'}};
   }
 
   std::vector<std::string> errors() override { return {}; }
@@ -94,7 +109,7 @@ class Session final : public libkineto::IActivityProfilerSession {
  private:
   Selection selection_;
   std::shared_ptr<Recording> recording_ = Recording::open();
-  std::set<int> busy_rows_;
+  std::set<std::pair<int, int>> busy_rows_;
 };
 
 class Profiler final : public libkineto::IActivityProfiler {

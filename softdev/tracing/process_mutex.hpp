@@ -6,7 +6,7 @@
 
 namespace softdev {
 
-/// Guards the small process-wide tables. It is held across fork(), so that no child inherits it
+/// Guards a library's process-wide tables. It is held across fork(), so that no child inherits it
 /// locked by a thread that the child lacks. Never wait for the device while holding it.
 inline std::mutex& process_mutex() {
   static std::mutex mutex;

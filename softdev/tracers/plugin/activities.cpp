@@ -1,13 +1,15 @@
-#include "tracer/activities.hpp"
+#include "tracers/plugin/activities.hpp"
 
 #include <algorithm>
 #include <array>
 #include <map>
 #include <sstream>
-#include <utility>
+#include <tuple>
 
 #include <c10/util/Exception.h>
 #include <output_base.h>
+
+#include "tracers/plugin/names.hpp"
 
 namespace softdev {
 namespace {
@@ -28,64 +30,48 @@ ActivityType activity_type(RecordKind kind) {
     case RecordKind::kernel: return ActivityType::CONCURRENT_KERNEL;
     case RecordKind::copy: return ActivityType::GPU_MEMCPY;
     case RecordKind::memset: return ActivityType::GPU_MEMSET;
-    case RecordKind::wait: return wait_type;
-    case RecordKind::call: break;
+    default: return ActivityType::PRIVATEUSE1_RUNTIME;
   }
-  return ActivityType::PRIVATEUSE1_RUNTIME;
-}
-
-bool is_selected(const Record& record, const Selection& selection) {
-  // PyTorch cannot ask a PrivateUse1 device for waits, so they come with the calls.
-  const RecordKind kind = record.kind == RecordKind::wait ? RecordKind::call : record.kind;
-  return selection.types.contains(activity_type(kind));
 }
 
 /// An activity with the record's row and times.
 Activity slice(const Record& record, ActivityType type, const std::string& name) {
   static const libkineto::TraceSpan no_span(0, 0, "soft");
   Activity activity(no_span, type, name);
-  activity.startTime = record.start;
-  activity.endTime = record.end;
-  activity.device = record.pid;
-  activity.resource = record.tid;
-  if (record.kind == RecordKind::call) activity.threadId = record.tid;
+  activity.startTime = record.time.start;
+  activity.endTime = record.time.end;
+  activity.device = record.row.pid;
+  activity.resource = record.row.tid;
+  if (type == ActivityType::PRIVATEUSE1_RUNTIME) activity.threadId = record.row.tid;
   return activity;
 }
 
 void add_arguments(const Record& record, Activity& activity) {
   const auto add = [&](const char* key, std::int64_t value) { activity.addMetadata(key, value); };
-  const bool on_device = record.kind != RecordKind::call;
-
   add("correlation", record.correlation);
-  if (on_device) add("device", 0);
-  if (on_device || record.stream != no_stream) add("stream", record.stream);
+  if (record.is_work()) add("device", record.device);
+  if (record.stream != no_stream) add("stream", record.stream);
   if (record.place.graph != 0) {
     add("graph id", record.place.graph);
     add("graph node id", record.place.node);
   }
-  if (record.kind == RecordKind::copy || record.kind == RecordKind::memset) {
-    add("bytes", record.bytes);
-    if (const auto duration = static_cast<double>(record.end - record.start); duration > 0) {
-      activity.addMetadata("memory bandwidth (GB/s)", static_cast<double>(record.bytes) / duration);
-    }
+  if (record.kind != RecordKind::copy && record.kind != RecordKind::memset) return;
+  if (record.is_peer_copy()) {
+    add("fromDevice", record.from.device);
+    add("toDevice", record.to.device);
   }
-  if (record.kind == RecordKind::wait) {
-    activity.addMetadataQuoted("cuda_sync_kind", record.name);
-    add("wait_on_stream", record.source.stream);
-    add("wait_on_cuda_event_id", record.source.event);
-    add("wait_on_cuda_event_record_corr_id", record.source.correlation);
+  add("bytes", record.bytes);
+  if (const auto duration = static_cast<double>(activity.duration()); duration > 0) {
+    activity.addMetadata("memory bandwidth (GB/s)", static_cast<double>(record.bytes) / duration);
   }
 }
 
 Activity to_activity(const Record& record,
                      const libkineto::getLinkedActivityCallback& find_on_host) {
-  Activity activity = slice(record, activity_type(record.kind), record.name);
+  Activity activity = slice(record, activity_type(record.kind), name_of(record));
   add_arguments(record, activity);
-  // Kineto would print a wait's id as its `External id`, and PyTorch count it as device time.
-  if (record.kind == RecordKind::wait) return activity;
-
   activity.id = record.correlation;
-  if (record.operator_id != 0) activity.linked = find_on_host(record.operator_id);
+  if (record.operator_id != 0) activity.linked = find_on_host(static_cast<int>(record.operator_id));
   if (record.has_flow) {
     activity.flow.id = record.correlation;
     activity.flow.type = libkineto::kLinkAsyncCpuGpu;
@@ -94,13 +80,28 @@ Activity to_activity(const Record& record,
   return activity;
 }
 
+/// The device's own record of a wait, which has its call's timing. It has no id: Kineto would print
+/// that as its `External id`, and PyTorch count it as device time.
+Activity to_wait(Record call, const char* name) {
+  call.row = {.pid = call.device, .tid = call.stream};
+  Activity activity = slice(call, wait_type, name);
+  activity.addMetadata("correlation", call.correlation);
+  activity.addMetadata("device", call.device);
+  activity.addMetadata("stream", call.stream);
+  activity.addMetadataQuoted("cuda_sync_kind", name);
+  activity.addMetadata("wait_on_stream", call.source.stream);
+  activity.addMetadata("wait_on_cuda_event_id", call.source.event);
+  activity.addMetadata("wait_on_cuda_event_record_corr_id", call.source.correlation);
+  return activity;
+}
+
 /// A counter takes its value as the kernel starts, and returns to zero as it ends.
 void log_counters(const Record& kernel, const std::vector<Counter>& counters,
                   libkineto::ActivityLogger& logger) {
   Activity rise = slice(kernel, counter_type, "soft");
   Activity fall = rise;
-  rise.endTime = kernel.start;
-  fall.startTime = kernel.end;
+  rise.endTime = kernel.time.start;
+  fall.startTime = kernel.time.end;
   for (const Counter& counter : counters) {
     rise.addCounterValue(std::string(counter.name), static_cast<double>(kernel.*counter.value));
     fall.addCounterValue(std::string(counter.name), 0);
@@ -113,18 +114,19 @@ void log_counters(const Record& kernel, const std::vector<Counter>& counters,
 void log_annotations(const Records& records,
                      const libkineto::getLinkedActivityCallback& find_on_host,
                      libkineto::ActivityLogger& logger) {
-  std::map<std::pair<int, int>, Record> spans;
+  std::map<std::tuple<std::uint64_t, int, int>, Record> spans;
   for (const Record& record : records) {
     if (!record.is_work() || record.annotation_id == 0) continue;
-    Record& span = spans.try_emplace({record.annotation_id, record.tid}, record).first->second;
-    span.start = std::min(span.start, record.start);
-    span.end = std::max(span.end, record.end);
+    const std::tuple key(record.annotation_id, record.row.pid, record.row.tid);
+    Interval& span = spans.try_emplace(key, record).first->second.time;
+    span = {std::min(span.start, record.time.start), std::max(span.end, record.time.end)};
   }
   for (const auto& [key, span] : spans) {
-    const libkineto::ITraceActivity* annotation = find_on_host(span.annotation_id);
+    const auto id = static_cast<int>(span.annotation_id);
+    const libkineto::ITraceActivity* annotation = find_on_host(id);
     if (annotation == nullptr) continue;
     Activity activity = slice(span, ActivityType::GPU_USER_ANNOTATION, annotation->name());
-    activity.id = span.annotation_id;
+    activity.id = id;
     logger.handleGenericActivity(activity);
   }
 }
@@ -152,8 +154,12 @@ void log_records(const Records& records, const Selection& selection,
                  const libkineto::getLinkedActivityCallback& find_on_host,
                  libkineto::ActivityLogger& logger) {
   for (const Record& record : records) {
-    if (!is_selected(record, selection)) continue;
+    if (!selection.types.contains(activity_type(record.kind))) continue;
     logger.handleGenericActivity(to_activity(record, find_on_host));
+    // PyTorch cannot ask a PrivateUse1 device for waits, so they come with the calls.
+    if (const char* name = wait_name_of(record)) {
+      logger.handleGenericActivity(to_wait(record, name));
+    }
     if (record.kind == RecordKind::kernel && !selection.counters.empty()) {
       log_counters(record, selection.counters, logger);
     }

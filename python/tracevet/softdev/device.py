@@ -17,7 +17,7 @@ from torch.accelerator import (
     set_stream,
 )
 
-from tracevet.soft.library import call
+from tracevet.softdev.library import call
 
 # The device is PyTorch's accelerator, so PyTorch's generic streams, events and statistics are its.
 __all__ = [
@@ -57,33 +57,36 @@ def is_initialized() -> bool:
 
 
 def device_count() -> int:
-    return 1
+    return 2
 
 
 def current_device() -> int:
-    return 0
+    return torch._C._accelerator_getDeviceIndex()
 
 
 def set_device(device: Device) -> None:
-    _check(device)
+    torch._C._accelerator_setDeviceIndex(_index_of(device))
 
 
 @contextmanager
 def device(device: Device) -> Iterator[None]:
-    """`torch.load` makes the device current with this."""
-    _check(device)
-    yield
+    """Makes it this thread's current device."""
+    previous = current_device()
+    set_device(device)
+    try:
+        yield
+    finally:
+        set_device(previous)
 
 
 def get_device_name(device: Device = None) -> str:
-    _check(device)
+    _index_of(device)
     return "tracevet software accelerator"
 
 
 def synchronize(device: Device = None) -> None:
-    """Waits for every stream, and raises the first error of a kernel."""
-    _check(device)
-    call("soft_synchronize")
+    """Waits for every stream of the device, and raises the first error of a kernel."""
+    call("soft_synchronize", _index_of(device))
 
 
 def manual_seed(seed: int) -> None:
@@ -95,13 +98,14 @@ manual_seed_all = manual_seed
 
 @contextmanager
 def stream(stream: Stream | None) -> Iterator[None]:
-    """Makes it this thread's current stream."""
-    previous = current_stream()
-    set_stream(previous if stream is None else stream)
-    try:
-        yield
-    finally:
-        set_stream(previous)
+    """Makes it this thread's current stream, and its device the current one."""
+    with device(None if stream is None else stream.device):
+        previous = current_stream()
+        set_stream(previous if stream is None else stream)
+        try:
+            yield
+        finally:
+            set_stream(previous)
 
 
 _on_stream = stream  # `graph` has a parameter of that name.
@@ -154,9 +158,11 @@ def _is_in_bad_fork() -> bool:
     return answer.value
 
 
-def _check(device: Device) -> None:
-    if device is None:
-        return
-    named = torch.device("soft", device) if isinstance(device, int) else torch.device(device)
-    if named.type != "soft" or named.index not in (None, 0):
-        raise ValueError(f"expected soft:0, the only soft device, but got {named}")
+def _index_of(device: Device) -> int:
+    named = (
+        torch.device("soft", device) if isinstance(device, int) else torch.device(device or "soft")
+    )
+    index = current_device() if named.index is None else named.index
+    if named.type != "soft" or index >= device_count():
+        raise ValueError(f"expected one of {device_count()} soft devices, but got {named}")
+    return index

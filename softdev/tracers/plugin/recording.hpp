@@ -1,33 +1,35 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
+#include <vector>
 
-#include "tracer/record.hpp"
+#include "tracing/record.hpp"
 
 namespace softdev {
-
-/// Reads the clock that PyTorch times its operators with. On any other, a call could seem to fall
-/// outside the operator that made it.
-std::int64_t clock_ticks();
 
 enum class Scope : std::uint8_t { op, annotation };
 
 /// The records of one profiling session. Any thread may use it.
 class Recording {
  public:
-  /// The recording that runtime calls go to, or null if there is none or it is paused.
-  static std::shared_ptr<Recording> current();
+  /// Replaces the one before.
   static std::shared_ptr<Recording> open();
+  /// Null before the first.
+  static std::shared_ptr<Recording> latest();
+
   /// No more calls go to it. Work that they launched still does.
-  void close();
+  void close() { closed_ = true; }
   void set_paused(bool paused) { paused_ = paused; }
 
   /// The operators and annotations that the calling thread is inside.
-  void enter(Scope scope, int id) const;
+  void enter(Scope scope, std::uint64_t id) const;
   void leave(Scope scope) const;
-  int innermost(Scope scope) const;
 
+  /// Gives a call of this thread its ids and its row, unless no calls are being taken.
+  bool admit(Record& call) const;
+  /// Ignores what another recording admitted.
   void add(const Record& record);
   void clear();
 
@@ -35,10 +37,12 @@ class Recording {
   Records finish(std::int64_t window_start, std::int64_t window_end);
 
  private:
-  std::vector<int>& open_scopes(Scope scope) const;
+  std::vector<std::uint64_t>& open_scopes(Scope scope) const;
+  std::uint64_t innermost(Scope scope) const;
 
-  int serial_ = 0;
+  std::uint64_t serial_ = 0;
   std::atomic<bool> paused_ = false;
+  std::atomic<bool> closed_ = false;
   Records records_;  ///< Under the process mutex.
 };
 
