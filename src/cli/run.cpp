@@ -24,7 +24,7 @@ class Run final : public Command {
     arguments.text("--out", "DIR", options_.out,
                    fmt::format("Takes traces, logs and results; {} by default", default_out));
     arguments.text("--inject", "FAULT", options_.fault,
-                   "Make the tracer misbehave; see `tracevet list faults`");
+                   "Make the tracer misbehave; one or more of `tracevet list faults`, as a,b");
     arguments.count("--timeout", "SECONDS", timeout_, "In place of each scenario's own limit");
     arguments.flag("--strict", strict_, "Fail on warnings too, and if nothing is tested");
     arguments.flag("--no-known", no_known_, "Excuse no failure, shipped or your own");

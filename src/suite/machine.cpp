@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <sstream>
 
 #include "util/suggest.hpp"
 #include "util/text.hpp"
@@ -18,6 +19,11 @@ std::vector<std::string> owners_of(const std::string& fault, const backend::Regi
   }
   if (owners.empty()) throw util::Error("{}", util::unknown_name("fault", fault, faults));
   return owners;
+}
+
+bool can_inject(const backend::Profile& profile, const std::string& fault) {
+  return profile.faults.contains(fault) ||
+         (profile.torch && std::ranges::count(profile.torch->faults, fault) > 0);
 }
 
 bool meets(const model::BackendFacts& backend, const Hardware& hardware) {
@@ -40,16 +46,26 @@ std::string describe(const Hardware& actual, const Hardware& required) {
   return util::join(parts, " and ");
 }
 
+/// As options. The host works even where it was not probed.
+std::string working_backends(const model::Facts& facts) {
+  std::string options = "--backend cpu";
+  for (const model::BackendFacts& backend : facts.backends) {
+    if (backend.available && backend.name != "cpu") options += " --backend " + backend.name;
+  }
+  return options;
+}
+
 }  // namespace
 
 Demands::Demands(const backend::Registry& registry, std::vector<std::string> backends,
-                 const std::string& fault, Hardware hardware)
+                 const std::string& faults, Hardware hardware)
     : registry_(registry), named_(std::move(backends)), hardware_(std::move(hardware)) {
-  if (!fault.empty()) {
+  std::istringstream list(faults);
+  for (std::string fault; std::getline(list, fault, ',');) {
     const std::vector<std::string> owners = owners_of(fault, registry);
     if (named_.empty()) named_ = owners;
     for (const std::string& name : named_) {
-      if (!registry.named(name).faults.contains(fault))
+      if (!can_inject(registry.named(name), fault))
         throw util::Error("the {} back end has no fault {}; use --backend {}", name,
                           util::quote(fault), owners.front());
     }
@@ -81,6 +97,7 @@ Profiles Demands::to_probe() const {
 }
 
 std::optional<std::string> Demands::obstacle(const model::Facts& facts) const {
+  if (auto broken = broken_simulator(facts)) return broken;
   for (const model::BackendFacts& backend : facts.backends) {
     if (names_backends() && wants(backend.name) && !backend.available)
       return fmt::format(
@@ -91,6 +108,22 @@ std::optional<std::string> Demands::obstacle(const model::Facts& facts) const {
   if (std::ranges::none_of(facts.backends, &model::BackendFacts::available))
     return "no back end is available; see why with `tracevet doctor`";
   return wrong_hardware(facts);
+}
+
+std::optional<std::string> Demands::broken_simulator(const model::Facts& facts) const {
+  const bool has_accelerator = std::ranges::any_of(facts.backends, [&](const auto& each) {
+    return each.available && is_real_accelerator(each.name);
+  });
+  if (has_accelerator && !names_backends()) return std::nullopt;
+  for (const model::BackendFacts& backend : facts.backends) {
+    // Of a PyTorch that cannot have the device, the probe says that it was not built.
+    if (backend.built && !backend.available &&
+        registry_.named(backend.name).torch->uses_soft_device()) {
+      return fmt::format("the simulated back end {} is broken: {}; to test without it, use {}",
+                         backend.name, util::printable(backend.reason), working_backends(facts));
+    }
+  }
+  return std::nullopt;
 }
 
 bool Demands::is_real_accelerator(const std::string& backend) const {

@@ -34,7 +34,7 @@ ScenarioNeeds needs_of(const Json& scenario) {
       .fresh = scenario.value("fresh", usual.fresh)};
 }
 
-bool imports_module(const Profile& profile) { return !profile.torch->text("module").empty(); }
+bool imports_module(const Profile& profile) { return profile.torch->adds_device(); }
 bool may_fork(const Profile* profile) { return profile->torch->fork; }
 
 /// A module may take over PyTorch's device and a driver may crash, so neither shares a process.
@@ -59,7 +59,10 @@ void probe_alone(Workshop& workshop, const util::Supervisor& supervisor, const P
   const Json reply =
       ask(workshop, supervisor, {{"backends", Json::array({describe_backend(profile)})}},
           profile.torch->environment, may_fork(&profile) ? Start::forked : Start::fresh);
-  if (reply.contains("error")) {
+  if (reply.contains("error") && profile.torch->uses_soft_device()) {
+    facts.built = true;
+    facts.reason = reply.at("error");
+  } else if (reply.contains("error")) {
     facts.reason = fmt::format("its probe failed: {}; check its driver and its profile",
                                reply.value("error", ""));
   } else {
@@ -130,6 +133,7 @@ Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
     facts.name = profile->name;
     if (needs_own_process(*profile) && (facts.built || imports_module(*profile)))
       probe_alone(workshop, supervisor, *profile, facts);
+    facts.simulated = profile->torch->simulated;
     has_hardware = has_hardware || (facts.available && profile->torch->is_real_accelerator());
     probed.facts.backends.push_back(facts);
   }

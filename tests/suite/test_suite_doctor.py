@@ -102,6 +102,16 @@ def test_missing_tools_and_stale_entries_are_warnings(project):
     assert "did you mean 'gemm'" in done.out
 
 
+def test_a_profiles_variables_yield_to_the_users(project):
+    project.scenario("my-tell", "raise UnsupportedError(os.environ['GLOO_SOCKET_IFNAME'])")
+    project.binary.environment.pop("GLOO_SOCKET_IFNAME", None)
+    assert project.run("my-tell").results["my-tell"]["reason"] == "lo"
+
+    project.environment["GLOO_SOCKET_IFNAME"] = "mine"
+    for options in ([], ["--no-fork"]):
+        assert project.run("my-tell", *options).results["my-tell"]["reason"] == "mine"
+
+
 def test_a_plain_run_takes_the_gpu_or_else_the_software_accelerator(project):
     def backends():
         results = project("run", "my-pass", "--format", "json").json["results"]
