@@ -4,6 +4,10 @@ import re
 import shlex
 import subprocess
 import sys
+from fnmatch import fnmatch
+
+import pytest
+import tomllib
 
 from doc_samples import DOCS, blocks
 
@@ -16,16 +20,18 @@ CATCHES = {
     for fault in re.findall("`(.+?)`", faults)
 }
 HANG = "hang-on-stop"
+# Kineto's CUDA code drops what these put outside the recording, which then seems lost.
+OUT_OF_WINDOW = "*-clock-*", "inflated-durations", "zero-timestamps"
+LOST = {"launch-has-work", "work-has-launch"}
 
-# `--inject` takes one fault. With a scenario for each, all of them share one start of PyTorch.
+# With a scenario for each fault, all of them share one start of PyTorch.
 UNDER_FAULT = '''"""{scenario}, under a fault."""
+from tracevet import softdev
 from tracevet.worker.scenario import load_scenario, scenario
 
 @scenario()
 def run(rig):
-    from tracevet.soft.library import call
-
-    call("soft_inject_fault", b"{fault}")
+    softdev.attach_tracer("{fault}")
     load_scenario("{scenario}").run(rig)
 '''
 
@@ -41,17 +47,34 @@ def test_the_page_lists_every_fault(tracevet):
     assert sorted(listed) == sorted(CATCHES)
 
 
-def test_each_fault_is_caught_by_its_rule_or_expectation(tracevet):
-    expected = {f"under-{fault}": sign for fault, (sign, _) in CATCHES.items() if fault != HANG}
-    for fault, (_, scenario) in CATCHES.items():
+@pytest.mark.parametrize("backend", ["soft", "cuda-sim"])
+def test_each_fault_is_caught_by_its_rule_or_expectation(tracevet, backend):
+    profile = tomllib.loads((DOCS.parent / f"backends/{backend}.toml").read_text())
+    expected = {}
+    for fault in set(profile["torch"].get("faults", CATCHES)) - {HANG}:
+        sign, scenario = CATCHES[fault]
+        may_be_lost = backend != "soft" and any(fnmatch(fault, each) for each in OUT_OF_WINDOW)
+        expected[f"under-{fault}"] = {sign, *LOST} if may_be_lost else {sign}
         source = UNDER_FAULT.format(scenario=scenario, fault=fault)
         (tracevet.folder / f"under_{fault.replace('-', '_')}.py").write_text(source)
 
-    done = tracevet("run", *expected, "--scenarios", ".", "--backend", "soft", "--format", "json")
+    done = tracevet("run", *expected, "--scenarios", ".", "--backend", backend, "--format", "json")
 
     found = {each["scenario"]: signs_of(each) for each in done.json["results"]}
     assert done.status == 1
-    assert {name: found[name] for name, sign in expected.items() if sign not in found[name]} == {}
+    assert {name: found[name] for name in expected if not expected[name] & found[name]} == {}
+
+
+def test_several_faults_act_together(tracevet):
+    faults = "kernel-no-flow,blank-names"
+
+    done = tracevet("run", "exact-count", "--inject", faults, "--format", "json")
+
+    [result] = done.json["results"]
+    assert signs_of(result) >= {"flow-paired", "name-intact"}
+    assert (done.json["fault"], f"--inject {faults}" in result["repeat"]) == (faults, True)
+    assert tracevet("run", "--inject", "lost-kernels,typo").refused("fault 'typo'")
+    assert tracevet("run", "--inject", faults, "--backend", "cuda-sim").refused("kernel-no-flow")
 
 
 def test_a_hang_costs_the_whole_suite_one_time_limit(tracevet):

@@ -9,8 +9,15 @@ from doc_samples import DOCS
 from synthetic_xpu import METRICS, synthetic_xpu
 
 PAGE = (DOCS / "scenarios.md").read_text()
-# Each scenario, and which of cpu and soft can run it.
-RUNS_ON = dict(re.findall(r"^\| `([a-z-]+)` \| (both|cpu|soft) \|", PAGE, re.M))
+BACKENDS = ("cpu", "soft", "cuda-sim")
+GROUPS = {"all": BACKENDS, "devices": BACKENDS[1:]}
+# Each scenario, and the back ends that can run it.
+RUNS_ON = {
+    name: GROUPS.get(where, (where,))
+    for name, where in re.findall(
+        r"^\| `([a-z-]+)` \| (all|devices|cpu|soft|cuda-sim) \|", PAGE, re.M
+    )
+}
 DEFECTS_OF_2_14 = {
     "memory-threads",
     "odd-file-names",
@@ -35,26 +42,25 @@ def test_the_page_lists_every_scenario(tracevet):
 
 
 def test_the_suite_is_green_but_for_the_known_defects(tracevet):
-    done = tracevet("run", "--backend=cpu", "--backend=soft", "--format=json", "--format=text=log")
+    done = tracevet("run", "--format=json", "--format=text=log", env={"CUDA_VISIBLE_DEVICES": ""})
 
     assert done.status == 0, (tracevet.folder / "log").read_text()
     unexcused = tracevet("judge", "--no-known", "--format", "json").json
     defects = having(done.json, "known-fail")
     assert having(unexcused, "fail", "crash") == defects
     if torch.__version__.startswith("2.14."):
-        assert defects == {(each, name) for each in ("cpu", "soft") for name in DEFECTS_OF_2_14}
+        assert defects == {
+            ("cuda-sim", "event-sync"),
+            *((each, name) for each in BACKENDS for name in DEFECTS_OF_2_14),
+        }
+        assert done.json["notices"] == []
         assert_all_ran_that_can(done.json)
         passed = {name for backend, name in having(done.json, "pass") if backend == "soft"}
         assert_synthetic_xpu_traces_pass(tracevet, passed - {"event-sync"})
 
 
 def assert_all_ran_that_can(report):
-    able = {
-        (backend, name)
-        for name, where in RUNS_ON.items()
-        for backend in ("cpu", "soft")
-        if where in (backend, "both")
-    }
+    able = {(backend, name) for name, backends in RUNS_ON.items() for backend in backends}
     differences = able ^ having(report, "pass", "known-fail")
     # These depend on the machine: on its locales, and on its having no GPU.
     assert {name for _, name in differences} <= {"comma-locale", "fork"}

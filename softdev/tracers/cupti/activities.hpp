@@ -1,0 +1,32 @@
+#pragma once
+
+// Turns records into CUPTI's activity records.
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "tracers/cupti/interface.hpp"
+#include "tracing/record.hpp"
+
+namespace softdev {
+
+/// The bytes of one activity record.
+using Activity = std::vector<std::byte>;
+
+/// Of an activity record of this kind; 0 if the stand-in writes none.
+std::size_t size_of(CUpti_ActivityKind kind);
+
+/// What a client must enable to hear of this work or marker.
+CUpti_ActivityKind enabling_kind(const Record& work);
+
+/// Made on the thread of the call.
+Activity call_activity(const Function& function, const Record& call);
+Activity external_id_activity(CUpti_ExternalCorrelationKind kind, std::uint64_t id,
+                              int correlation);
+/// Nothing unless the call waits for something.
+std::optional<Activity> sync_activity(const Record& call);
+Activity work_activity(const Record& work);
+Activity overhead_activity(CUpti_ActivityOverheadKind kind, Interval time);
+
+}  // namespace softdev
