@@ -32,7 +32,7 @@ class Init final : public Command {
     const util::EmbeddedFile& starter = util::find_named(
         util::embedded_files(), &util::EmbeddedFile::path, "file", "src/cli/starter.toml");
     if (path.has_parent_path()) util::make_folder(path.parent_path());
-    util::write_file(path, starter.content);
+    util::write_verbatim(path, starter.content);
     util::print(
         util::Stream::out,
         fmt::format("wrote {}; set 'install' and your paths in it, then try `tracevet plan` and "

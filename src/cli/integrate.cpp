@@ -68,7 +68,7 @@ class Integrate final : public Command {
     const check::Checker checker(registry, check::Settings::parse(context.config));
     const integrate::SourceOptions options = options_of(context);
     const model::RunReport report =
-        dry_run_ ? integrate::rehearse(settings, options)
+        dry_run_ ? integrate::dry_run(settings, options)
                  : integrate::integrate(registry, checker, settings, options);
     context.show(report);
     return report.fails() ? Outcome::wrong : Outcome::as_expected;

@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "util/process.hpp"
+#include "util/secrets.hpp"
 #include "util/suggest.hpp"
 #include "util/terminal.hpp"
 #include "util/text.hpp"
@@ -81,6 +82,7 @@ config::Table load_config(const std::string& named) {
 }
 
 Outcome dispatch(int count, char** words) {
+  for (int index = 1; index < count; ++index) util::note_secrets_in(words[index]);
   Context context{.program = words[0]};
   std::vector<std::string> formats;
   CLI::App app("Proves that the PyTorch profiler tells the truth on every back end.", "tracevet");

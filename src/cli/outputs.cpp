@@ -59,14 +59,18 @@ Outputs::Outputs(std::span<const std::string> requests, std::string_view command
 
 void Outputs::add_file(const report::Format& format, const std::string& path) {
   if (path.empty()) throw util::Error("--format {}= needs a file's name after it", format.name);
-  for (const File& file : files_) {
-    if (resolved(file.path) == resolved(path))
-      throw util::Error("{} is named twice; give each format its own file", util::quote(path));
-  }
+  require_unused(path);
   if (const fs::path folder = fs::path(path).parent_path(); !folder.empty())
     util::make_folder(folder);
   const util::AtomicFile trial(path);
   files_.push_back({&format, path});
+}
+
+void Outputs::require_unused(const std::string& path) const {
+  for (const File& file : files_) {
+    if (resolved(file.path) == resolved(path))
+      throw util::Error("{} is named twice; give each output its own file", util::quote(path));
+  }
 }
 
 void Outputs::protect(const std::string& input) const {
@@ -80,6 +84,7 @@ void Outputs::protect(const std::string& input) const {
 }
 
 void Outputs::write(const model::Document& document) const {
+  for (const File& file : files_) util::require_no_input(file.path);
   // Files first: a reader that closes the pipe early must not cost them.
   for (const File& file : files_) util::write_file(file.path, file.format->render(document, {}));
   util::show_status("");

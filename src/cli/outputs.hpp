@@ -26,8 +26,11 @@ class Outputs {
   Outputs(std::span<const std::string> requests, std::string_view command,
           const std::optional<model::Document>& kind);
 
-  /// Throws Error if writing would replace this file.
+  /// Throws Error if writing would replace this file. `write` refuses any input anyway; this does
+  /// so before the work.
   void protect(const std::string& input) const;
+  /// Throws Error if a format goes to this file, which is to be another output.
+  void require_unused(const std::string& path) const;
   /// The format of standard output.
   const std::string& printed() const { return printed_; }
   void write(const model::Document& document) const;

@@ -5,6 +5,7 @@
 #include "ci/plan/step_outputs.hpp"
 #include "cli/command.hpp"
 #include "report/markdown.hpp"
+#include "util/secrets.hpp"
 
 namespace tracevet::cli {
 namespace {
@@ -45,7 +46,8 @@ class Plan final : public Command {
     const model::Plan plan = ci::make_plan(
         pipeline, ci::find_change(ci::read_event(event_), changed_, pipeline.full_run_every));
     ci::append_to_step_file("GITHUB_OUTPUT", ci::step_outputs(plan));
-    ci::append_to_step_file("GITHUB_STEP_SUMMARY", report::Markdown::render(plan));
+    ci::append_to_step_file("GITHUB_STEP_SUMMARY",
+                            util::mask_secrets(report::Markdown::render(plan)));
     context.show(plan);
     return Outcome::as_expected;
   }

@@ -31,6 +31,7 @@ class Repair final : public Command {
       throw util::Error("{} is the input, which is never changed; name another file with -o",
                         util::quote(output_));
     }
+    context.outputs.require_unused(output_);
     if (output_ == "-")
       throw util::Error("the report goes to standard output; name a file with -o");
     const trace::Limits limits = trace::Limits::parse(context.config.table("limits"));
@@ -55,7 +56,7 @@ class Repair final : public Command {
     auto source = trace::open_file(input_, [&](std::uint64_t done, std::uint64_t /*total*/) {
       progress([&] { return fmt::format("{} MB of {}", done / 1'000'000, input_); });
     });
-    util::AtomicFile file(output_);
+    const util::AtomicFile file(output_);
     std::optional<util::GzipWriter> gzip;
     if (output_.ends_with(".gz")) gzip.emplace();
     model::RepairReport report =

@@ -18,13 +18,25 @@ namespace fs = std::filesystem;
 std::string staleness(const std::string& path, std::string_view text) {
   std::error_code unknown;
   if (!fs::exists(path, unknown)) return fmt::format("{} does not exist", util::quote(path));
-  const std::string committed = util::read_file(path);
+  const std::string committed = util::read_text(path);
   const auto old_lines = util::lines_of(committed);
   const auto new_lines = util::lines_of(text);
   const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines);
   if (old_line == old_lines.end() && new_line == new_lines.end()) return {};
   return fmt::format("{} is out of date from line {}", util::quote(path),
                      old_line - old_lines.begin() + 1);
+}
+
+void require_generated(const std::string& path) {
+  std::error_code unknown;
+  if (!fs::is_regular_file(path, unknown)) return;
+  const std::string text = util::read_text(path);
+  util::release_input(path);
+  if (util::trim(text).empty() || ci::is_generated_workflow(text)) return;
+  throw util::Error(
+      "{} is in the way, and tracevet did not generate it; delete it, or name another file after "
+      "-o",
+      util::quote(path));
 }
 
 class Workflow final : public Command {
@@ -46,16 +58,17 @@ class Workflow final : public Command {
     if (output_ == "-") output_.clear();
     if (check_) return check(pipeline, text);
     if (output_.empty()) {
-      util::print(util::Stream::out, text);
+      util::print_verbatim(util::Stream::out, text);
       return Outcome::as_expected;
     }
     if (std::error_code unrelated; fs::equivalent(output_, pipeline.file, unrelated))
       throw util::Error("{} is the configuration; name another file after -o",
                         util::quote(output_));
+    require_generated(output_);
     if (const fs::path folder = fs::path(output_).parent_path(); !folder.empty())
       util::make_folder(folder);
     // Afresh, since a .github that has just been made marks the top of the project.
-    util::write_file(output_, ci::generate_workflow(pipeline));
+    util::write_verbatim(output_, ci::generate_workflow(pipeline));
     util::print(util::Stream::err, fmt::format("wrote {}\n", util::printable(output_)));
     return Outcome::as_expected;
   }

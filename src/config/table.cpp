@@ -6,6 +6,7 @@
 #include <toml++/toml.h>
 
 #include "util/file.hpp"
+#include "util/secrets.hpp"
 #include "util/suggest.hpp"
 #include "util/text.hpp"
 
@@ -34,6 +35,18 @@ toml::source_position start_of(const toml::node& value, std::size_t item) {
   return (list != nullptr && item < list->size() ? (*list)[item] : value).source().begin;
 }
 
+/// Any table may set variables for some process, and any message may quote it.
+void note_variables(const toml::table& table) {
+  for (const auto& [key, value] : table) {
+    const toml::table* inner = value.as_table();
+    if (inner == nullptr) continue;
+    note_variables(*inner);
+    if (key != "environment" && !key.str().ends_with("variables")) continue;
+    for (const auto& [name, text] : *inner)
+      util::note_variable(name.str(), text.value_or(std::string_view()));
+  }
+}
+
 }  // namespace
 
 struct Table::Node {
@@ -45,16 +58,18 @@ Table Table::parse(std::string text, std::string file_name) {
   const auto document = std::make_shared<Document>();
   document->file_name = std::move(file_name);
   document->text = std::move(text);
+  util::note_secrets_in(document->text);
   try {
     document->root = toml::parse(document->text);
   } catch (const toml::parse_error& error) {
     document->fail(error.source().begin, error.description());
   }
+  note_variables(document->root);
   return Table(std::make_shared<Node>(Node{document, &document->root}));
 }
 
 Table Table::load(const std::filesystem::path& path) {
-  return parse(util::read_file(path), path.native());
+  return parse(util::read_text(path), path.native());
 }
 
 bool Table::has(std::string_view key) const { return node_ && node_->table->contains(key); }

@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+#include "util/secrets.hpp"
+
 namespace tracevet::integrate {
 
 namespace fs = std::filesystem;
@@ -54,7 +56,10 @@ fs::path find_program(const std::string& name) {
 }
 
 void ScopedEnvironment::add(const Variables& variables) {
-  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  for (const auto& [name, value] : variables) {
+    util::note_variable(name, value);
+    setenv(name.c_str(), value.c_str(), 1);
+  }
 }
 
 void ScopedEnvironment::replace(const Variables& variables) {

@@ -66,7 +66,8 @@ Git::Words Git::changed_files(const Words& commit) const {
   Words files;
   for (const fs::path& checkout : checkouts()) {
     const Git git(folder_ / checkout);
-    Words question{"diff", "--name-only", "--no-renames", "--ignore-submodules", "-z"};
+    Words question{"diff",       "--name-only",         "--no-renames",
+                   "--relative", "--ignore-submodules", "-z"};
     question.insert(question.end(), commit.begin(), commit.end());
     question.insert(question.end(), {"--", "."});
     // git refuses to look at a submodule that is a symlink.

@@ -41,8 +41,7 @@ Attempt::Attempt(Workshop& workshop, Peers* peers, Case what)
 
 Attempt::~Attempt() {
   ranks_.clear();
-  std::error_code ignored;
-  fs::remove_all(scratch_, ignored);
+  util::remove_scratch(scratch_);
 }
 
 std::unique_ptr<Worker> Attempt::start(Workshop& workshop, std::size_t rank,

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "util/file.hpp"
+#include "util/log_writer.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -41,25 +43,25 @@ std::unique_ptr<util::Process> ForkServer::fork(const Json& request, const Envir
                                                 const fs::path& log) {
   if (!process_) return nullptr;
   const fs::path pid_file = folder_ / fmt::format("{}.pid", ++forks_);
-  // JSON cannot carry a path that is not UTF-8, but a link to it has a plain name.
-  const fs::path link = folder_ / fmt::format("{}.log", forks_);
-  util::File::create(log);
-  fs::create_symlink(fs::absolute(log), link);
+  const fs::path fifo = folder_ / fmt::format("{}.log", forks_);
+  for (const auto& [name, value] : environment) util::note_variable(name, value);
+  auto writer = std::make_unique<util::LogWriter>(log, fifo);
 
   const std::string order = text_of({{"request", request},
                                      {"environment", environment},
-                                     {"log", link},
+                                     {"log", fifo},
                                      {"pid_file", pid_file}}) +
                             '\n';
   if (write(orders_, order.data(), order.size()) != std::ssize(order)) process_.reset();
   await(pid_file, time_to_fork);
-  if (!process_) return nullptr;
 
-  const auto pid = util::parse_integer(util::read_file(pid_file));
-  auto worker = util::Process::adopt(static_cast<pid_t>(pid.value_or(0)));
-  // As when --python is a script that enters a container.
-  if (!worker) process_.reset();
-  return worker;
+  const auto pid = process_ ? util::parse_integer(util::read_file(pid_file)) : std::nullopt;
+  auto worker = util::Process::adopt(static_cast<pid_t>(pid.value_or(0)), std::move(writer));
+  if (worker) return worker;
+  // As when --python is a script that enters a container. A fresh worker will write the log.
+  process_.reset();
+  util::remove_file(log);
+  return nullptr;
 }
 
 void ForkServer::await(const fs::path& file, std::chrono::seconds limit) {

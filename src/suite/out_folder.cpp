@@ -1,11 +1,12 @@
 #include "suite/out_folder.hpp"
 
-#include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "model/document.hpp"
 #include "suite/record.hpp"
 #include "util/error.hpp"
 #include "util/glob.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -14,48 +15,83 @@ namespace fs = std::filesystem;
 
 namespace {
 
+constexpr std::string_view profiles_mark = "# Written by tracevet. The next run replaces it.\n";
+
 [[noreturn]] void refuse(const fs::path& path) {
   throw util::Error(
       "{} is in the way, and tracevet did not write it; name another folder with --out",
       util::quote(path.native()));
 }
 
-util::File claim(const fs::path& path) {
+bool holds(const fs::path& file, std::string_view glob) {
+  return fs::is_regular_file(file) && util::glob_matches(glob, util::read_own_file(file));
+}
+
+/// The first release marked no profiles, and left the lock empty.
+void adopt_profiles(const fs::path& folder, const util::File& lock) {
+  const fs::path profiles = folder / OutFolder::profiles_name;
+  if (fs::exists(fs::symlink_status(profiles)) &&
+      !holds(profiles, std::string(profiles_mark) + '*')) {
+    if (lock.size() > 0 || !fs::exists(folder / OutFolder::results_name)) refuse(profiles);
+    util::write_file(profiles, std::string(profiles_mark) + util::read_own_file(profiles));
+  }
+  if (lock.size() == 0) lock.write("One run at a time locks this file.\n");
+}
+
+util::File lock_folder(const fs::path& path) {
   const fs::path results = path / OutFolder::results_name;
-  if (fs::exists(results) &&
-      !util::glob_matches("{\n  \"schema\": *\"facts\"*", util::read_file(results)))
+  if (fs::exists(fs::symlink_status(results)) && !holds(results, "{\n  \"schema\": *\"facts\"*"))
     refuse(results);
   util::make_folder(path);
-  util::File lock = util::File::create(path / ".tracevet-lock");
+  util::File lock = util::File::append_to(path / ".tracevet-lock");
   if (!lock.try_lock()) {
     throw util::Error("another run is using {}; wait for it, or name another folder with --out",
                       util::quote(path.native()));
   }
+  adopt_profiles(path, lock);
   return lock;
 }
 
-bool is_from_a_run(const fs::directory_entry& entry) {
-  const std::string name = entry.path().filename();
-  return name == Record::file_name || util::glob_matches("worker*.log", name);
+bool is_from_a_run(const fs::path& file) {
+  static const util::Regex log(R"(^worker(-rank\d+|-\d+)?\.log$)");
+  static const util::Regex usual_trace(R"(^trace([-.]rank\d+)?\.json(\.gz)?(\.tmp)?$)");
+  const std::string name = file.filename();
+  const fs::path folder = file.parent_path();
+  const fs::path record = folder / Record::file_name;
+  if (log.is_found_in(name)) return true;
+  if (!holds(record, "{\n  \"schema\": *\"scenario\"*")) {
+    // The run was killed, if it came here at all.
+    return usual_trace.is_found_in(name) &&
+           (fs::exists(folder / "worker.log") || fs::exists(folder / "worker-rank0.log"));
+  }
+  const std::string text = util::read_own_file(record);
+  const auto quoted =
+      nlohmann::json(name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+  if (file == record || text.find("\"file\": " + quoted) != std::string::npos) return true;
+  // A record lists no traces of a worker that crashed or hung, but it was written after them.
+  return util::glob_matches("*.json*", name) && util::Heartbeat::saw_last_change(record, file);
 }
 
 }  // namespace
 
 OutFolder::OutFolder(fs::path path, Amend amend)
-    : path_(std::move(path)), amend_(std::move(amend)), lock_(claim(path_)) {}
+    : path_(std::move(path)), amend_(std::move(amend)), lock_(lock_folder(path_)) {}
 
 fs::path OutFolder::folder_for(const std::string& backend, const std::string& scenario) const {
-  fs::path folder = path_ / backend / scenario;
-  if (!fs::exists(folder)) return folder;
-  if (!fs::is_directory(folder)) refuse(folder);
-  if (!fs::is_empty(folder) && std::ranges::none_of(fs::directory_iterator(folder), is_from_a_run))
-    refuse(folder);
-  return folder;
+  const util::OwnedFolder folder(path_ / backend / scenario, is_from_a_run);
+  if (fs::exists(folder.path()) && !fs::is_directory(folder.path())) refuse(folder.path());
+  if (folder.is_foreign()) refuse(folder.path());
+  folder.require_no_edits();
+  for (const fs::path& file : folder.strangers()) {
+    if (file == folder.path() / Record::file_name) refuse(file);
+  }
+  return folder.path();
 }
 
-void OutFolder::clear(const fs::path& folder) {
-  fs::remove_all(folder);
-  util::make_folder(folder);
+OutFolder::Claim OutFolder::claim(const fs::path& folder) {
+  const util::OwnedFolder owned(folder, is_from_a_run);
+  owned.clear();
+  return std::make_unique<util::OwnedFolder::Claim>(owned);
 }
 
 void OutFolder::save(model::RunReport report) const {
@@ -65,9 +101,9 @@ void OutFolder::save(model::RunReport report) const {
 
 void OutFolder::save_profiles(const std::string& toml) const {
   if (toml.empty()) {
-    fs::remove(path_ / profiles_name);
+    util::remove_file(path_ / profiles_name);
   } else {
-    util::write_file(path_ / profiles_name, toml);
+    util::write_file(path_ / profiles_name, std::string(profiles_mark) + toml);
   }
 }
 

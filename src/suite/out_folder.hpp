@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "model/run_report.hpp"
 #include "util/file.hpp"
+#include "util/owned_folder.hpp"
 
 namespace tracevet::suite {
 
@@ -17,6 +19,7 @@ class OutFolder {
   static constexpr std::string_view results_name = "results.json";
   static constexpr std::string_view profiles_name = "tracevet-profiles.toml";
 
+  using Claim = std::unique_ptr<util::OwnedFolder::Claim>;
   using Amend = std::function<void(model::RunReport&)>;
 
   /// `amend` is applied to a copy of each report that is saved.
@@ -24,8 +27,9 @@ class OutFolder {
 
   /// Throws Error if something that is not tracevet's is in the way.
   std::filesystem::path folder_for(const std::string& backend, const std::string& scenario) const;
-  /// Leaves a folder from `folder_for` there, and empty.
-  static void clear(const std::filesystem::path& folder);
+  /// Removes an earlier run's files from a folder from `folder_for`. Those that appear there while
+  /// the claim lives are this run's.
+  [[nodiscard]] static Claim claim(const std::filesystem::path& folder);
 
   void save(model::RunReport report) const;
   /// Keeps the user's own profiles, if any, without which nobody else could judge the traces.

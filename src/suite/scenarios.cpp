@@ -64,7 +64,7 @@ std::vector<Scenario> scenarios_in(const std::string& folder) {
       throw util::Error("{} cannot name a scenario; use only letters, digits and '_'",
                         util::quote(file.native()));
     }
-    found.push_back({name_of(file), summary_of(util::read_file(file)), fs::absolute(file)});
+    found.push_back({name_of(file), summary_of(util::read_text(file)), fs::absolute(file)});
   }
   if (found.empty()) {
     throw util::Error("cannot take scenarios from {}: {}; name a folder of .py files",

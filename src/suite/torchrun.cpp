@@ -1,11 +1,15 @@
 #include "suite/torchrun.hpp"
 
+#include <exception>
 #include <fstream>
+#include <functional>
 #include <thread>
+#include <utility>
 
 #include <unistd.h>
 
 #include "util/error.hpp"
+#include "util/file.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -18,10 +22,13 @@ namespace {
 
 /// Rank 0 probes first, which may take as long.
 constexpr std::chrono::seconds time_to_meet = 600s;
+constexpr std::chrono::seconds time_to_answer = 10s;
+constexpr std::chrono::milliseconds beat_interval = 200ms;
+/// Rank 0's last message, which says whether it finished.
 constexpr std::string_view farewell = "farewell";
 
 fs::path meeting_place(const fs::path& out) { return fs::absolute(out) / ".tracevet-ranks"; }
-/// Kept there by the rank until it leaves.
+/// Kept there by the rank until it leaves. That of rank 0 is a heartbeat.
 fs::path presence_file(const fs::path& folder, int rank) {
   return folder / fmt::format("{}.here", rank);
 }
@@ -36,10 +43,39 @@ std::string read_message(const fs::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+/// When the file last changed. Opening it makes NFS ask its server.
+fs::file_time_type time_of(const fs::path& path) {
+  const std::ifstream file(path);
+  std::error_code absent;
+  return fs::last_write_time(path, absent);
+}
+
+/// For destructors. The other side may have removed the folder, and times out if it hears nothing.
+void try_to(const std::function<void()>& signal) {
+  try {
+    signal();
+  } catch (const util::Error&) {
+    return;
+  }
+}
+
+void wait_briefly(const std::function<bool()>& is_done) {
+  const auto deadline = Clock::now() + time_to_answer;
+  while (!is_done() && Clock::now() < deadline) std::this_thread::sleep_for(Peers::poll_interval);
+}
+
 class RemoteWorker final : public Worker {
  public:
   RemoteWorker(fs::path order, fs::path job) : order_(std::move(order)), job_(std::move(job)) {}
-  ~RemoteWorker() override { unlink(order_.c_str()); }
+  ~RemoteWorker() override {
+    try_to([&] { util::remove_file(order_); });
+    // Until then it may write to the scenario's folder. If it has not taken its
+    // environment, it has not started.
+    wait_briefly([&] {
+      std::error_code unknown;
+      return fs::exists(job_ / "environment", unknown) || fs::exists(job_ / "ending", unknown);
+    });
+  }
 
   std::optional<util::Exit> poll() override {
     if (!ending_.is_object()) ending_ = Json::parse(read_message(job_ / "ending"), nullptr, false);
@@ -49,7 +85,7 @@ class RemoteWorker final : public Worker {
   std::optional<Json> reply() const override {
     return ending_.contains("reply") ? std::optional(ending_.at("reply")) : std::nullopt;
   }
-  void ask_for_stacks() const override { util::File::create(job_ / "stacks"); }
+  void ask_for_stacks() const override { util::File::append_to(job_ / "stacks"); }
 
  private:
   fs::path order_;
@@ -63,22 +99,38 @@ class Job {
   Job(const Launch& launch, Workshop& workshop, const Json& order)
       : folder_(order.at("job").get<std::string>()),
         worker_(start_as(launch, workshop,
-                         {order.at("request"), order.at("environment"),
+                         {order.at("request"), take_environment(),
                           order.at("log").get<std::string>(), order.at("how")})) {}
+
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job() {
+    if (worker_) try_to([&] { end({{"status", 0}, {"signal", SIGKILL}}); });
+  }
 
   void tend() {
     if (!worker_) return;
-    std::error_code gone;
-    if (fs::remove(folder_ / "stacks", gone)) worker_->ask_for_stacks();
+    if (util::remove_file(folder_ / "stacks")) worker_->ask_for_stacks();
     const std::optional<util::Exit> exit = worker_->poll();
     if (!exit) return;
     Json ending{{"status", exit->status}, {"signal", exit->signal}};
     if (const auto reply = worker_->reply()) ending["reply"] = *reply;
+    end(ending);
+  }
+
+ private:
+  /// It may hold secrets, and so does not stay in the output folder.
+  Environment take_environment() const {
+    const Json variables = Json::parse(util::read_own_file(folder_ / "environment"));
+    util::remove_file(folder_ / "environment");
+    return variables;
+  }
+
+  void end(const Json& ending) {
     worker_.reset();
     util::write_file(folder_ / "ending", text_of(ending));
   }
 
- private:
   fs::path folder_;
   std::unique_ptr<Worker> worker_;
 };
@@ -88,9 +140,9 @@ class Job {
 Peers::Peers(const Launch& launch, const fs::path& out, const util::Supervisor& supervisor)
     : launch_(launch), folder_(meeting_place(out)) {
   // Whoever reports after this is alive, and not the remains of a run that was killed.
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  util::remove_scratch(folder_);
   util::make_folder(folder_);
+  heartbeat_.emplace(presence_file(folder_, 0), beat_interval);
   const auto deadline = Clock::now() + time_to_meet;
   while (const std::optional<int> absent = first_rank(false)) {
     if (Clock::now() > deadline) {
@@ -102,11 +154,11 @@ Peers::Peers(const Launch& launch, const fs::path& out, const util::Supervisor& 
 }
 
 Peers::~Peers() {
-  std::ofstream(folder_ / farewell).close();
-  const auto deadline = Clock::now() + 10s;
-  while (first_rank(true) && Clock::now() < deadline) std::this_thread::sleep_for(poll_interval);
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  const bool has_finished = std::uncaught_exceptions() == 0;
+  try_to([&] { util::write_verbatim(folder_ / farewell, has_finished ? "finished" : "stopped"); });
+  wait_briefly([&] { return !first_rank(true); });
+  heartbeat_.reset();
+  util::remove_scratch(folder_);
 }
 
 std::optional<int> Peers::first_rank(bool is_present) const {
@@ -122,11 +174,10 @@ fs::path Peers::shared_path() { return folder_ / fmt::format("{}-{}", getpid(), 
 std::unique_ptr<Worker> Peers::start(int rank, const Order& order) {
   const fs::path job = shared_path();
   util::make_folder(job);
-  util::write_file(order_file(folder_, rank), text_of({{"job", job},
-                                                       {"request", order.request},
-                                                       {"environment", order.environment},
-                                                       {"log", order.log},
-                                                       {"how", order.how}}));
+  util::write_verbatim(job / "environment", text_of(order.environment));
+  util::write_verbatim(
+      order_file(folder_, rank),
+      text_of({{"job", job}, {"request", order.request}, {"log", order.log}, {"how", order.how}}));
   return std::make_unique<RemoteWorker>(order_file(folder_, rank), job);
 }
 
@@ -143,32 +194,38 @@ void follow(const Launch& launch, const fs::path& out, Workshop& workshop,
             const util::Supervisor& supervisor) {
   const fs::path folder = meeting_place(out);
   const fs::path presence = presence_file(folder, launch.rank);
-  const auto leave = [](const fs::path* file) { unlink(file->c_str()); };
+  const auto leave = [](const fs::path* file) { try_to([&] { util::remove_file(*file); }); };
   const std::unique_ptr<const fs::path, decltype(leave)> on_leaving(&presence, leave);
-  // What a killed run left is no order.
+  // What a killed run left is no order, and no sign of life.
   std::string current = read_message(order_file(folder, launch.rank));
+  fs::file_time_type last_beat = time_of(presence_file(folder, 0));
   bool is_farewell_stale = fs::exists(folder / farewell);
+  bool has_met = false;
 
   std::optional<Job> job;
-  for (auto last_seen = Clock::now(); Clock::now() < last_seen + time_to_meet;
+  for (auto deadline = Clock::now() + time_to_meet; Clock::now() < deadline;
        supervisor.wait(Clock::now() + Peers::poll_interval)) {
-    if (!fs::exists(folder / farewell)) {
-      is_farewell_stale = false;
-    } else if (!is_farewell_stale) {
-      return;
-    }
-    if (fs::exists(presence)) {
-      last_seen = Clock::now();
-    } else {
-      std::ofstream{presence}.close();  // It fails until rank 0 has made the folder.
-    }
+    const std::string last_word = read_message(folder / farewell);
+    is_farewell_stale = is_farewell_stale && !last_word.empty();
+    if (last_word == "finished" && !is_farewell_stale) return;
+    if (last_word == "stopped" && !is_farewell_stale) break;
+
     if (std::string order = read_message(order_file(folder, launch.rank)); order != current) {
       job.reset();
       current = std::move(order);
       if (!current.empty()) job.emplace(launch, workshop, Json::parse(current));
     }
     if (job) job->tend();
+
+    // Only a change counts, since the machines' clocks may differ.
+    const fs::file_time_type beat = time_of(presence_file(folder, 0));
+    if (std::exchange(last_beat, beat) == beat || beat == fs::file_time_type::min()) continue;
+    has_met = true;
+    deadline = Clock::now() + time_to_answer;
+    try_to([&] { util::File::append_to(presence); });
   }
+  if (has_met)
+    throw util::Error("rank 0 was stopped or killed before the run's end; see its output");
   throw util::Error("rank 0 has not come to {}; give every rank one shared folder as --out",
                     util::quote(out.native()));
 }

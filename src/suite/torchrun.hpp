@@ -6,6 +6,7 @@
 
 #include "suite/settings.hpp"
 #include "suite/workshop.hpp"
+#include "util/heartbeat.hpp"
 
 // Under torchrun there is one tracevet for each rank. That of rank 0 plans, times and judges as
 // ever; the others only start their rank's workers for it. They talk through files in the output
@@ -43,13 +44,14 @@ class Peers {
 
   Launch launch_;
   std::filesystem::path folder_;
+  std::optional<util::Heartbeat> heartbeat_;
   std::size_t paths_given_ = 0;
 };
 
 /// Starts the worker as this process's own rank.
 std::unique_ptr<Worker> start_as(const Launch& launch, Workshop& workshop, Order order);
 
-/// Takes orders until rank 0 is done. Throws Error if rank 0 does not come.
+/// Takes orders until rank 0 is done. Throws Error if rank 0 does not come, or does not finish.
 void follow(const Launch& launch, const std::filesystem::path& out, Workshop& workshop,
             const util::Supervisor& supervisor);
 

@@ -1,12 +1,9 @@
 #include "suite/trial.hpp"
 
-#include "suite/out_folder.hpp"
-
 namespace tracevet::suite {
 
 Trial::Trial(const Means& means, Case what, Ruling ruling, std::string_view why_skip)
     : means_(means), case_(std::move(what)), ruling_(std::move(ruling)) {
-  OutFolder::clear(case_.folder);
   if (!case_.obstacle.empty()) {
     forgo(model::Status::unsupported, case_.obstacle);
   } else if (const auto excuse = ruling_.skip()) {

@@ -6,6 +6,7 @@
 
 #include "suite/attempt.hpp"
 #include "suite/known/ruling.hpp"
+#include "suite/out_folder.hpp"
 #include "suite/verdict.hpp"
 
 namespace tracevet::suite {
@@ -35,6 +36,7 @@ class Trial {
   Means means_;
   Case case_;
   Ruling ruling_;
+  OutFolder::Claim claim_ = OutFolder::claim(case_.folder);
   std::vector<model::Result> tries_;
   std::unique_ptr<Attempt> attempt_;
 };

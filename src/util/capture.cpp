@@ -60,7 +60,7 @@ Captured capture(std::vector<std::string> arguments) {
   }
   const Exit exit =
       WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.status = WEXITSTATUS(status)};
-  return {exit, read_file(out), read_file(err)};
+  return {exit, read_own_file(out), read_own_file(err)};
 }
 
 }  // namespace tracevet::util

@@ -1,7 +1,11 @@
 #include "util/file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <map>
+#include <mutex>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -19,32 +23,41 @@ namespace fs = std::filesystem;
 
 namespace {
 
-[[noreturn]] void fail(std::string_view verb, const fs::path& path, int code = errno) {
+using Identity = std::pair<dev_t, ino_t>;
+
+std::optional<Identity> identity_of(const fs::path& path) {
+  struct stat status{};
+  const int result = path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
+  if (result != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return Identity(status.st_dev, status.st_ino);
+}
+
+struct Inputs {
+  std::mutex mutex;
+  /// With their names, since a new file may get the inode of an input that has been deleted.
+  std::multimap<Identity, fs::path> files;
+};
+
+Inputs& inputs() {
+  static Inputs all;
+  return all;
+}
+
+}  // namespace
+
+void fail_to(std::string_view verb, const fs::path& path, int code) {
   const std::string_view remedy = code == ENOENT   ? "; check the path"
                                   : code == EACCES ? "; check its permissions"
                                   : code == EISDIR ? "; name a file"
+                                  : code == EEXIST ? "; move it away"
                                                    : "";
   throw Error("cannot {} {}: {}{}", verb, quote(path.native()),
               std::generic_category().message(code), remedy);
 }
 
-/// Fails where renaming the draft would replace a device or a folder, or cannot work.
-fs::path draft_of(const fs::path& path) {
-  std::error_code ignored;
-  const fs::file_status status = fs::status(path, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    throw Error("cannot write {}: it is not a regular file; name one", quote(path.native()));
-  }
-  if (access(path.has_parent_path() ? path.parent_path().c_str() : ".", W_OK) != 0)
-    fail("write", path);
-  return path.parent_path() / fmt::format(".{}.{}.tmp", path.filename().native(), getpid());
-}
-
-}  // namespace
-
 File::File(int descriptor, std::string_view verb, fs::path path)
     : descriptor_(descriptor), path_(std::move(path)) {
-  if (descriptor_ < 0) fail(verb, path_);
+  if (descriptor_ < 0) fail_to(verb, path_, errno);
 }
 
 File::File(File&& other) noexcept
@@ -55,20 +68,17 @@ File::~File() {
 }
 
 File File::open(const fs::path& path) {
+  hold_as_input(path);
   const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   return {descriptor, "read", path};
-}
-
-File File::create(const fs::path& path) {
-  return {::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "write", path};
 }
 
 std::size_t File::read(std::span<char> into) const {
   while (true) {
     const ssize_t count = ::read(descriptor_, into.data(), into.size());
     if (count >= 0) return count;
-    if (errno != EINTR) fail("read", path_);
+    if (errno != EINTR) fail_to("read", path_, errno);
   }
 }
 
@@ -78,7 +88,7 @@ void File::write(std::string_view bytes) const {
     if (count >= 0) {
       bytes.remove_prefix(count);
     } else if (errno != EINTR) {
-      fail("write", path_);
+      fail_to("write", path_, errno);
     }
   }
 }
@@ -93,30 +103,6 @@ bool File::try_lock() const {
   return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-AtomicFile::AtomicFile(const fs::path& path)
-    : path_(path), draft_(draft_of(path)), file_(File::create(draft_)) {}
-
-AtomicFile::~AtomicFile() { unlink(draft_.c_str()); }
-
-void AtomicFile::commit() {
-  if (fsync(file_.descriptor()) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) {
-    fail("write", path_);
-  }
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::error_code error;
-  const fs::path parent = fs::temp_directory_path(error);
-  std::string name = fs::absolute(error ? "/tmp" : parent) / "tracevet-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail("create the folder", name);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 std::string read_file(const fs::path& path) {
   const File file = File::open(path);
   std::string content;
@@ -125,16 +111,38 @@ std::string read_file(const fs::path& path) {
   return content;
 }
 
-void write_file(const fs::path& path, std::string_view content) {
-  AtomicFile file(path);
-  file.write(content);
-  file.commit();
+std::string read_text(const fs::path& path) {
+  const std::string text = read_file(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw Error("{} is UTF-16; save it as UTF-8", quote(path.native()));
+  // Files that were joined have one each.
+  return replace_all(text, "\xEF\xBB\xBF", "");
 }
 
-void make_folder(const fs::path& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (error) fail("create the folder", path, error.value());
+std::string read_own_file(const fs::path& path) {
+  std::string content = read_file(path);
+  release_input(path);
+  return content;
+}
+
+void hold_as_input(const fs::path& path) {
+  const std::scoped_lock lock(inputs().mutex);
+  if (const auto identity = identity_of(path)) inputs().files.emplace(*identity, path);
+}
+
+void release_input(const fs::path& path) {
+  const std::scoped_lock lock(inputs().mutex);
+  const auto [first, last] = inputs().files.equal_range(identity_of(path).value_or(Identity()));
+  const auto held = std::find_if(first, last, [&](const auto& one) { return one.second == path; });
+  if (held != last) inputs().files.erase(held);
+}
+
+void require_no_input(const fs::path& path) {
+  const std::scoped_lock lock(inputs().mutex);
+  const auto [first, last] = inputs().files.equal_range(identity_of(path).value_or(Identity()));
+  if (std::any_of(first, last,
+                  [](const auto& one) { return identity_of(one.second) == one.first; }))
+    throw Error("{} is an input, which is never changed; name another file", quote(path.native()));
 }
 
 }  // namespace tracevet::util

@@ -13,6 +13,8 @@
 
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/log_writer.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::util {
@@ -94,14 +96,15 @@ Process::Process(const Command& command) {
   const std::vector<char*> argv = null_terminated(arguments);
   const std::vector<char*> envp = null_terminated(environment);
   const File input = File::open("/dev/null");
-  const File log = File::create(command.log);
+  for (const auto& [name, value] : command.environment) note_variable(name, value);
+  log_ = std::make_unique<LogWriter>(command.log);
   const pid_t parent = getpid();
 
   // A successful exec closes the pipe; a failed one sends errno through it.
   std::array<int, 2> pipe{-1, -1};
   pid_ = pipe2(pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (pid_ == 0) {
-    become(argv.data(), envp.data(), input.descriptor(), log.descriptor(), parent);
+    become(argv.data(), envp.data(), input.descriptor(), log_->descriptor(), parent);
     const int cause = errno;
     _exit(write(pipe[1], &cause, sizeof cause) < 0 ? 126 : 127);
   }
@@ -118,12 +121,11 @@ Process::Process(const Command& command) {
               std::generic_category().message(cause));
 }
 
-std::unique_ptr<Process> Process::adopt(pid_t pid) {
-  if (!is_child(pid)) return nullptr;
-  std::unique_ptr<Process> process(new Process);
-  process->pid_ = pid;
-  process->lifeline_ = lifeline_for(pid);
-  return process;
+Process::Process(pid_t pid, std::unique_ptr<LogWriter> log)
+    : pid_(pid), lifeline_(lifeline_for(pid)), log_(std::move(log)) {}
+
+std::unique_ptr<Process> Process::adopt(pid_t pid, std::unique_ptr<LogWriter> log) {
+  return std::unique_ptr<Process>(is_child(pid) ? new Process(pid, std::move(log)) : nullptr);
 }
 
 Process::~Process() {
@@ -138,6 +140,7 @@ std::optional<Exit> Process::poll() {
   siginfo_t info{};
   if (!exit_ && waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0) {
     exit_ = kill_group();
+    log_.reset();
   }
   return exit_;
 }

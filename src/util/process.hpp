@@ -15,12 +15,14 @@
 
 namespace tracevet::util {
 
+class LogWriter;
+
 using Clock = std::chrono::steady_clock;
 
 struct Command {
   std::vector<std::string> arguments;              ///< The first is looked up on PATH.
   std::map<std::string, std::string> environment;  ///< Added to this process's own.
-  std::filesystem::path log;                       ///< Takes standard output and error.
+  std::filesystem::path log;                       ///< A new file, for standard output and error.
 };
 
 struct Exit {
@@ -40,22 +42,23 @@ class Process {
   explicit Process(const Command& command);
   /// Takes over a group leader that a Supervisor has adopted. Null if it is no child of this
   /// process.
-  static std::unique_ptr<Process> adopt(pid_t pid);
+  static std::unique_ptr<Process> adopt(pid_t pid, std::unique_ptr<LogWriter> log);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  /// How it ended, if it has. Does not block.
+  /// How it ended, if it has; its log is then complete. Does not block.
   std::optional<Exit> poll();
   void send(int signal) const;
 
  private:
-  Process() = default;
+  Process(pid_t pid, std::unique_ptr<LogWriter> log);
   Exit kill_group();
 
   pid_t pid_ = -1;
   std::array<int, 2> lifeline_{-1, -1};
   std::optional<Exit> exit_;
+  std::unique_ptr<LogWriter> log_;
 };
 
 /// The user, or whoever started this process, asked it to stop.

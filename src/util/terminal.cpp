@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::util {
@@ -40,7 +41,9 @@ std::string Palette::operator()(Colour colour, std::string_view text) const {
   return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text);
 }
 
-void print(Stream stream, std::string_view text) {
+void print(Stream stream, std::string_view text) { print_verbatim(stream, mask_secrets(text)); }
+
+void print_verbatim(Stream stream, std::string_view text) {
   std::FILE* file = file_of(stream);
   const bool written =
       std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
@@ -53,7 +56,8 @@ void show_status(std::string_view text) {
   if (!is_terminal(Stream::err)) return;
   winsize size{};
   const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 2;
-  print(Stream::err, "\r\x1b[K" + shorten(printable(text), known ? size.ws_col - 2 : 78));
+  print(Stream::err,
+        "\r\x1b[K" + shorten(printable(mask_secrets(text)), known ? size.ws_col - 2 : 78));
 }
 
 }  // namespace tracevet::util

@@ -23,8 +23,11 @@ class Palette {
   bool enabled_ = false;
 };
 
-/// Writes at once. Throws Error if standard output cannot take it, as on a full disk.
+/// Writes at once, with secrets masked. Throws Error if standard output cannot take it, as on a
+/// full disk.
 void print(Stream stream, std::string_view text);
+/// For what a program reads back, and would not work with a mask in it.
+void print_verbatim(Stream stream, std::string_view text);
 
 /// Replaces the passing status line on standard error; empty text clears it. Does nothing unless
 /// that is a terminal.

@@ -100,7 +100,10 @@ class Recorder:
         return self._folder / trace.file
 
     def _new_trace(self, name: str, extension: str = ".json") -> Trace:
-        return Trace(f"{name}{self._file_suffix}{extension}", self._device.is_accelerator)
+        trace = Trace(f"{name}{self._file_suffix}{extension}", self._device.is_accelerator)
+        if self.path_of(trace).exists():
+            raise FileExistsError(f"{trace.file} is in the way, in the scenario's folder")
+        return trace
 
     def _export(self, profiler: torch.profiler.profile, trace: Trace, **options: Any) -> None:
         # Kineto copies the path into the trace unescaped, so it must not see the user's folder.

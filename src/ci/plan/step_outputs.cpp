@@ -1,13 +1,11 @@
 #include "ci/plan/step_outputs.hpp"
 
-#include <cerrno>
 #include <cstdlib>
-#include <fstream>
 
 #include <nlohmann/json.hpp>
 
 #include "util/error.hpp"
-#include "util/text.hpp"
+#include "util/file.hpp"
 
 namespace tracevet::ci {
 
@@ -35,10 +33,11 @@ std::string step_outputs(const model::Plan& plan) {
 void append_to_step_file(const char* variable, std::string_view text) {
   const char* path = std::getenv(variable);
   if (path == nullptr || *path == '\0') return;
-  std::ofstream file(path, std::ios::app | std::ios::binary);
-  if (file << text << std::flush) return;
-  throw util::Error("cannot write {}, which {} names: {}; unset that, or name another file",
-                    util::quote(path), variable, std::generic_category().message(errno));
+  try {
+    util::File::append_to(path).write(text);
+  } catch (const util::Error& error) {
+    throw util::Error("{} is of no use: {}", variable, error.what());
+  }
 }
 
 }  // namespace tracevet::ci

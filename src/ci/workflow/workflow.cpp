@@ -6,6 +6,7 @@
 #include "ci/workflow/hardware_job.hpp"
 #include "ci/workflow/own_jobs.hpp"
 #include "ci/workflow/script.hpp"
+#include "util/glob.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -54,6 +55,13 @@ fs::path project_folder(const Pipeline& pipeline) {
       return folder;
   }
   return folder_of(pipeline);
+}
+
+bool is_generated_workflow(std::string_view text) {
+  const std::vector<std::string_view> lines = util::lines_of(text);
+  return lines.size() > 1 &&
+         util::glob_matches("# Generated from *. Edit that, and run:", lines[0]) &&
+         util::glob_matches("#   tracevet workflow *", lines[1]);
 }
 
 std::string generate_workflow(const Pipeline& pipeline) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include "ci/settings/pipeline.hpp"
 
@@ -13,5 +14,7 @@ std::filesystem::path project_folder(const Pipeline& pipeline);
 
 /// The GitHub Actions workflow. It is the same text wherever the project is, and is called from.
 std::string generate_workflow(const Pipeline& pipeline);
+/// Whether the text starts as a generated workflow does.
+bool is_generated_workflow(std::string_view text);
 
 }  // namespace tracevet::ci

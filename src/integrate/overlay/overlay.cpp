@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "integrate/digest.hpp"
 #include "integrate/git.hpp"
 #include "integrate/overlay/binding.hpp"
 #include "integrate/overlay/headers.hpp"
 #include "integrate/overlay/library.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/sha256.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -69,10 +69,11 @@ class Overlay {
     }
     for (const std::string& name : options.backends) require_backend(registry.named(name));
     refuse_pytorch_itself();
+    util::hold_as_input(path_);
 
     candidate_ = {.route = "overlay",
                   .path = path_,
-                  .sha256 = digest_file(path_),
+                  .sha256 = util::sha256_of_file(path_),
                   .commit = commit_of(headers_)};
     environment_ = options.environment;
     const std::string earlier = variable(preload);
@@ -96,7 +97,7 @@ class Overlay {
   }
 
   void require_unchanged() const {
-    if (digest_file(path_) == candidate_.sha256) return;
+    if (util::sha256_of_file(path_) == candidate_.sha256) return;
     throw util::Error("{} changed during the run, so the results are of no one library; run again",
                       util::quote(path_.native()));
   }

@@ -20,7 +20,7 @@ constexpr const char* record_name = "tracevet-build.json";
 
 void write(const fs::path& folder, const Json& json) {
   util::make_folder(folder);
-  util::write_file(folder / record_name, json.dump(2) + '\n');
+  util::write_verbatim(folder / record_name, json.dump(2) + '\n');
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ std::optional<BuildRecord> BuildRecord::load(const fs::path& folder) {
   const fs::path path = folder / record_name;
   if (!fs::exists(path)) return std::nullopt;
   try {
-    const Json json = Json::parse(util::read_file(path));
+    const Json json = Json::parse(util::read_own_file(path));
     if (json.at("schema") != 1) throw util::Error("its schema is not 1");
     if (json.at("finished") != true) return std::nullopt;
     BuildRecord record{json.at("backend"), json.at("host_commit"), json.at("candidate"),
@@ -58,27 +58,43 @@ std::optional<BuildRecord> BuildRecord::load(const fs::path& folder) {
   }
 }
 
+util::OwnedFolder artifacts_folder(const fs::path& folder) {
+  const fs::path record = folder / record_name;
+  // The record names what the build left, and was written after all of it.
+  const bool is_as_built =
+      fs::is_regular_file(record) &&
+      util::read_own_file(record).find(digest_artifacts(folder)) != std::string::npos;
+  return {folder, [=](const fs::path& file) {
+            return file != record &&
+                   (is_as_built || util::Heartbeat::saw_last_change(record, file));
+          }};
+}
+
 void require_own_artifacts(const fs::path& folder) {
-  if (!fs::exists(folder) || fs::is_empty(folder) || fs::exists(folder / record_name)) return;
-  throw util::Error(
-      "{} is in the way, and tracevet did not write it; name another folder with --artifacts",
-      util::quote(folder.native()));
+  const util::OwnedFolder artifacts = artifacts_folder(folder);
+  artifacts.require_no_edits();
+  // It could not stay, since an install command might take it for the build's.
+  for (const fs::path& file : artifacts.strangers()) {
+    if (file == folder / record_name) continue;
+    throw util::Error(
+        "{} is in the way, and tracevet did not write it; move it, or name another folder with "
+        "--artifacts",
+        util::quote(file.native()));
+  }
 }
 
 void clear_artifacts(const fs::path& folder) {
   require_own_artifacts(folder);
+  artifacts_folder(folder).clear();
   BuildRecord::revoke(folder);
-  const std::vector<fs::path> entries(fs::directory_iterator(folder), {});
-  for (const fs::path& entry : entries) {
-    if (entry.filename() != record_name) fs::remove_all(entry);
-  }
 }
 
 std::string digest_artifacts(const fs::path& folder) {
   Listing listing;
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, absent)) {
-    if (entry.is_regular_file() && entry.path().filename() != record_name)
+    if (entry.is_regular_file() && entry.path().filename() != record_name &&
+        !entry.path().filename().native().starts_with(".tracevet-"))
       listing[entry.path().lexically_relative(folder)] = std::to_string(entry.file_size());
   }
   return digest_listing(listing);

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "util/owned_folder.hpp"
+
 namespace tracevet::integrate {
 
 /// What a finished build was made from. One copy stays with the host, to tell whether the build can
@@ -22,7 +24,8 @@ struct BuildRecord {
   static void revoke(const std::filesystem::path& folder);
 };
 
-/// Throws Error if the folder has files, and is not one that a build has used.
+util::OwnedFolder artifacts_folder(const std::filesystem::path& folder);
+/// Throws Error if the folder has a file that no build wrote, or that has changed since.
 void require_own_artifacts(const std::filesystem::path& folder);
 /// Leaves the folder there, and empty: an install command must find no file of an earlier build.
 void clear_artifacts(const std::filesystem::path& folder);

@@ -29,6 +29,7 @@ Builder::Builder(const SourceSettings& settings, const SourceOptions& options, c
                           {"TRACEVET_CONFIG_DIR", config_folder}});
   if (!recipe.setup.empty()) set_up_ = source_script(recipe.setup, config_folder, steps);
   ScopedEnvironment::add(recipe.environment);
+  ScopedEnvironment::add(host.credentials());
   python_ = choose_python();
   ScopedEnvironment::add({{"TRACEVET_PYTHON", python_}});
   require_no_contradiction(*recipe.profile);
@@ -58,17 +59,15 @@ BuildRecord Builder::build() {
   } else {
     BuildRecord::revoke(host_.place().notes);
     clear_artifacts(options_.artifacts);
+    const util::OwnedFolder::Claim claim(artifacts_folder(options_.artifacts));
     if (host_.is_clone()) {
-      host_.check_out(record.host_commit, steps_);
+      host_.check_out(record.host_commit, steps_, options_.run.on_stage);
       host_.update_submodules(steps_);
     }
     swap();
-    const auto prepare = [&] { run_all("prepare", recipe.prepare); };
-    if (host_.is_clone() || recipe.prepare.empty()) {
-      prepare();
-    } else {
-      swap_.value().undo_later(prepare);
-    }
+    swap_.value().keep_edits();
+    if (!recipe.prepare.empty())
+      swap_.value().undo_later([&] { run_all("prepare", recipe.prepare); });
     run_all("build", recipe.build);
   }
   record.product = digest_product();
@@ -103,13 +102,18 @@ BuildRecord Builder::resume() {
           "the build is of the host's commit {}; check that out in {}, or build again",
           abbreviate(record->host_commit), util::quote(host_.folder().native()));
     BuildRecord::revoke(host_.place().notes);
-    host_.check_out(host_.fetch(record->host_commit, steps_), steps_);
+    host_.check_out(host_.fetch(record->host_commit, steps_), steps_, options_.run.on_stage);
   }
   swap();
   return *record;
 }
 
-void Builder::install() { run_all("install", settings_.recipe.install); }
+void Builder::install() {
+  // It may unpack among the artifacts, unless they are another machine's.
+  std::optional<util::OwnedFolder::Claim> claim;
+  if (options_.part == Part::whole) claim.emplace(artifacts_folder(options_.artifacts));
+  run_all("install", settings_.recipe.install);
+}
 
 std::string Builder::digest_product() const {
   if (!settings_.recipe.install.empty()) return digest_artifacts(options_.artifacts);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "integrate/source/rewrites.hpp"
 #include "util/error.hpp"
 #include "util/regex.hpp"
 #include "util/shell.hpp"
@@ -18,7 +19,7 @@ constexpr const char* clone_mark = "clone";
 
 Swap::Place place_of(const SourceSettings& settings) {
   const fs::path host = fs::weakly_canonical(settings.host());
-  if (settings.checkout.empty()) return {host, host / ".git" / "tracevet"};
+  if (settings.checkout.empty()) return {host, host / ".git" / "tracevet", true};
   const Git git(host);
   const std::string top = git.try_ask({"rev-parse", "--show-toplevel"}).value_or("");
   if (top.empty() || !fs::equivalent(top, host)) {
@@ -26,6 +27,15 @@ Swap::Place place_of(const SourceSettings& settings) {
                       util::quote(host.native()));
   }
   return {host, fs::path(git.ask({"rev-parse", "--absolute-git-dir"})) / "tracevet"};
+}
+
+std::size_t end_of_server(const std::string& url) { return url.find('/', url.find("//") + 2); }
+
+std::string without_credentials(std::string url) {
+  if (!url.starts_with("https://") && !url.starts_with("http://")) return url;
+  const std::size_t start = url.find("//") + 2;
+  const std::size_t at = url.rfind('@', end_of_server(url));
+  return at == std::string::npos ? url : url.erase(start, at + 1 - start);
 }
 
 std::string git_line(const Git::Words& words) { return "git " + util::shell_join(words); }
@@ -61,10 +71,11 @@ Host::Host(const SourceSettings& settings)
 
 void Host::claim(const Tell& tell) {
   util::make_folder(place_.notes);
-  if (is_clone()) util::File::create(place_.notes / clone_mark);
-  if (!lock_.emplace(util::File::create(place_.notes / "lock")).try_lock())
+  if (is_clone()) util::File::append_to(place_.notes / clone_mark);
+  if (!lock_.emplace(util::File::append_to(place_.notes / "lock")).try_lock())
     throw util::Error("another run is using {}; wait for it", util::quote(folder().native()));
   if (is_clone()) make_clone();
+  Swap::undo_in_candidate(place_, settings_.candidate, tell);
   if (!Swap::is_in_place(place_)) return;
   Swap::undo(place_, tell);
   tell(fmt::format("restored {}, which a run that was killed had left swapped",
@@ -74,7 +85,17 @@ void Host::claim(const Tell& tell) {
 void Host::make_clone() const {
   git_.ask({"init", "--quiet"});
   // A submodule's address may be relative to this one.
-  git_.ask({"config", "--", "remote.origin.url", settings_.repository});
+  git_.ask({"config", "--", "remote.origin.url", without_credentials(settings_.repository)});
+}
+
+Variables Host::credentials() const {
+  const std::string& url = settings_.repository;
+  if (without_credentials(url) == url) return {};
+  const std::string server = url.substr(0, end_of_server(url)) + '/';
+  const std::int64_t index = util::parse_integer(variable("GIT_CONFIG_COUNT")).value_or(0);
+  return {{"GIT_CONFIG_COUNT", std::to_string(index + 1)},
+          {fmt::format("GIT_CONFIG_KEY_{}", index), fmt::format("url.{}.insteadOf", server)},
+          {fmt::format("GIT_CONFIG_VALUE_{}", index), without_credentials(server)}};
 }
 
 std::string Host::fetch(const std::string& ref, Steps& steps) const {
@@ -99,7 +120,20 @@ std::string Host::fetch(const std::string& ref, Steps& steps) const {
   return *commit;
 }
 
-void Host::check_out(const std::string& commit, Steps& steps) const {
+void Host::check_out(const std::string& commit, Steps& steps, const Tell& tell) const {
+  // What preparing changed cannot be told from what someone edited here.
+  Git::Words doomed;
+  if (!this->commit().empty()) {
+    doomed =
+        git_.list({"diff", "--name-only", "--no-renames", "--diff-filter=A", "-z", "HEAD", commit});
+    std::ranges::move(git_.changed_files({"HEAD"}), std::back_inserter(doomed));
+  }
+  const fs::path displaced = place_.notes / "displaced";
+  const auto keep = [&](const auto& name) { return keep_copy(folder() / name, displaced, name); };
+  if (const auto kept = std::ranges::count_if(doomed, keep); kept > 0) {
+    tell(fmt::format("resetting {} in the clone; what they held is in {}",
+                     util::count_of(kept, "changed file"), util::quote(displaced.native())));
+  }
   steps.run("checkout", git_line({"checkout", "--force", "--detach", commit}), folder());
 }
 

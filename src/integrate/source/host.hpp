@@ -25,10 +25,13 @@ class Host {
 
   /// Makes the clone if need be, shuts out other runs, and undoes what a killed one left.
   void claim(const Tell& tell);
+  /// Variables that give git the credentials in 'repository', which the clone does not store.
+  Variables credentials() const;
   /// Fetches into the clone, and returns the commit that `ref` names.
   std::string fetch(const std::string& ref, Steps& steps) const;
-  /// Discards what preparing the clone changed. The submodule to be replaced is never fetched.
-  void check_out(const std::string& commit, Steps& steps) const;
+  /// Resets the clone's tracked files, and keeps a copy of each that had changed.
+  void check_out(const std::string& commit, Steps& steps, const Tell& tell) const;
+  /// The submodule to be replaced is never fetched.
   void update_submodules(Steps& steps) const;
   /// Empty in a clone that has none yet.
   std::string commit() const;

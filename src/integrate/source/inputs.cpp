@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "integrate/digest.hpp"
+#include "util/file.hpp"
 #include "util/glob.hpp"
 #include "util/text.hpp"
 
@@ -31,35 +32,39 @@ Names all_files(const fs::path& folder) {
   return names;
 }
 
-bool is_in_git(const fs::path& folder) {
-  return !Git(folder).try_ask({"ls-files", "-z"}).value_or("").empty();
+bool is_a_runs_own(const fs::path& root, const fs::path& name) {
+  for (fs::path folder = name.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    if (fs::exists(root / folder / ".tracevet-lock") ||
+        fs::exists(root / folder / ".tracevet-files") || folder.filename() == "__pycache__")
+      return true;
+  }
+  return false;
 }
 
 /// Leaves out what runs of tracevet wrote, and its settings, of which only the recipe counts.
 Listing list_sources(const SourceSettings& settings, Names names) {
   const fs::path& root = settings.candidate;
   std::erase_if(names, [&](const fs::path& name) {
-    for (fs::path folder = name.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-      if (fs::exists(root / folder / ".tracevet-lock") || folder.filename() == "__pycache__")
-        return true;
-    }
-    return root / name == settings.config_file;
+    return is_a_runs_own(root, name) || root / name == settings.config_file;
   });
   return list_files(root, names);
 }
 
-/// With its submodules, and the new files that git does not ignore.
-Listing whole_candidate(const SourceSettings& settings) {
-  const fs::path& root = settings.candidate;
-  if (!is_in_git(root)) return list_sources(settings, all_files(root));
+/// What `git ls-files` lists with these options, here and in submodules. Outside git, all files.
+Names files_of(const fs::path& root, Git::Words options) {
+  if (!is_in_git(root)) return all_files(root);
+  options.insert(options.begin(), {"ls-files", "--exclude-standard", "-z"});
   Names names;
   for (const fs::path& checkout : Git(root).checkouts()) {
-    const Git git(root / checkout);
-    for (const std::string& name :
-         git.list({"ls-files", "--cached", "--others", "--exclude-standard", "-z"}))
+    for (const std::string& name : Git(root / checkout).list(options))
       names.push_back((checkout / name).lexically_normal());
   }
-  return list_sources(settings, names);
+  return names;
+}
+
+/// With its submodules, and the new files that git does not ignore.
+Listing whole_candidate(const SourceSettings& settings) {
+  return list_sources(settings, files_of(settings.candidate, {"--cached", "--others"}));
 }
 
 /// Untracked files do not count, since a build leaves its own among them.
@@ -72,6 +77,27 @@ Listing local_state(const Host& host) {
 }
 
 }  // namespace
+
+bool is_in_git(const fs::path& folder) {
+  return !Git(folder).try_ask({"ls-files", "-z"}).value_or("").empty();
+}
+
+Names untracked_files(const fs::path& folder) {
+  Names names = files_of(folder, {"--others"});
+  std::erase_if(names, [&](const fs::path& name) {
+    return is_a_runs_own(folder, name) || *name.begin() == ".git";
+  });
+  return names;
+}
+
+void hold_sources(const SourceSettings& settings) {
+  if (is_in_git(settings.candidate)) {
+    for (const std::string& name : files_of(settings.candidate, {"--cached"}))
+      util::hold_as_input(settings.candidate / name);
+  }
+  for (const std::string& file : settings.inputs) util::hold_as_input(file);
+  util::hold_as_input(settings.recipe.setup);
+}
 
 std::string identify_candidate(const SourceSettings& settings) {
   const fs::path& root = settings.candidate;

@@ -2,10 +2,17 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "integrate/source/host.hpp"
 
 namespace tracevet::integrate {
+
+bool is_in_git(const std::filesystem::path& folder);
+/// Those that git does not ignore, and that no run of tracevet wrote. Outside git, all files.
+std::vector<std::string> untracked_files(const std::filesystem::path& folder);
+/// Keeps any report from replacing a file that the build reads.
+void hold_sources(const SourceSettings& settings);
 
 /// A digest of the files that the candidate's checkout tracks, as they are now. It is the same on
 /// any machine that has the same change, and so tells whether a build is of this candidate.

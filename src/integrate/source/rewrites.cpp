@@ -1,13 +1,18 @@
 #include "integrate/source/rewrites.hpp"
 
-#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <set>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
-#include "integrate/digest.hpp"
 #include "integrate/environment.hpp"
 #include "integrate/git.hpp"
+#include "integrate/source/inputs.hpp"
 #include "util/file.hpp"
+#include "util/sha256.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -18,71 +23,165 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// The files that the user had changed, of which git therefore has no copy.
+/// The files that the user had changed or added, of which git therefore has no copy.
 constexpr const char* edited_list = "edited";
 constexpr const char* edited_copies = "copies";
-constexpr const char* rewritten_list = "rewritten";
+/// Its time is when the step was last known to run.
+constexpr const char* heartbeat = "rewritten";
+/// Each file that the step changed, with its fingerprint. A kill leaves none.
+constexpr const char* written_list = "written";
 
 void write_names(const fs::path& file, const Names& names) {
-  util::write_file(file, util::join(names, std::string_view("\0", 1)));
+  util::write_verbatim(file, util::join(names, std::string_view("\0", 1)));
 }
 
-Names read_names(const fs::path& file) { return split_at_zeros(util::read_file(file)); }
+std::set<std::string> read_names(const fs::path& file) {
+  const Names names = split_at_zeros(util::read_own_file(file));
+  return {names.begin(), names.end()};
+}
 
-/// Afterwards `to` is what `from` is, even if that is nothing.
-void mirror(const fs::path& from, const fs::path& to) {
-  fs::remove(to);
-  if (!fs::is_symlink(from) && !fs::is_regular_file(from)) return;
-  util::make_folder(to.parent_path());
-  fs::copy(from, to, fs::copy_options::copy_symlinks);
+std::string entry_of(const fs::path& checkout, const std::string& name) {
+  return fmt::format("{}\n{}", name, util::fingerprint(checkout / name));
+}
+
+bool is_file(const fs::path& path) { return fs::is_symlink(path) || fs::is_regular_file(path); }
+
+/// As the log of this very command may be. The kernel gives no lease on such a file.
+bool is_being_written(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  fcntl(descriptor, F_SETSIG, SIGURG);  // One that does no harm, should the lease be broken.
+  const bool is_refused = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  close(descriptor);
+  return is_refused;
+}
+
+/// A checkout may have traces, logs and builds lying about.
+bool may_be_source(const fs::path& path) {
+  constexpr std::uintmax_t largest_source = 4 << 20;
+  return fs::is_symlink(path) || (fs::is_regular_file(path) && access(path.c_str(), R_OK) == 0 &&
+                                  fs::file_size(path) <= largest_source && !is_being_written(path));
+}
+
+Names changed_tracked_files(const fs::path& checkout) {
+  return is_in_git(checkout) ? Git(checkout).changed_files() : Names();
 }
 
 }  // namespace
 
+bool keep_copy(const fs::path& file, const fs::path& displaced, const std::string& name) {
+  const std::string print = util::fingerprint(file);
+  const fs::path copy = displaced / fmt::format("{}.{:.12}", name, util::sha256(print));
+  if (print.empty() || is_file(copy)) return false;
+  util::copy_over(file, copy);
+  return true;
+}
+
 void Rewrites::begin() const {
-  fs::remove_all(notes_);
+  discard_notes();
   util::make_folder(notes_);
-  const Names edited = Git(checkout_).changed_files();
-  for (const std::string& name : edited) mirror(checkout_ / name, notes_ / edited_copies / name);
+  Names edited = changed_tracked_files(checkout_);
+  for (const std::string& name : untracked_files(checkout_)) {
+    if (may_be_source(checkout_ / name)) edited.push_back(name);
+  }
+  for (const std::string& name : edited) {
+    if (is_file(checkout_ / name)) util::copy_over(checkout_ / name, notes_ / edited_copies / name);
+  }
+  write_names(notes_ / written_list, {});
   write_names(notes_ / edited_list, edited);
 }
 
-void Rewrites::end() const { write_names(notes_ / rewritten_list, changed_since_begin()); }
+util::Heartbeat Rewrites::watch() const {
+  util::remove_file(notes_ / written_list);
+  return util::Heartbeat(notes_ / heartbeat);
+}
+
+void Rewrites::end() const {
+  Names entries = changed_since_begin();
+  for (std::string& entry : entries) entry = entry_of(checkout_, entry);
+  write_names(notes_ / written_list, entries);
+}
 
 Names Rewrites::changed_since_begin() const {
-  const Names edited = read_names(notes_ / edited_list);
-  const Listing before = list_files(notes_ / edited_copies, edited);
-  Names names = Git(checkout_).changed_files();
-  std::erase_if(names, [&](const std::string& name) { return before.contains(name); });
-  for (const auto& [name, content] : list_files(checkout_, edited)) {
-    if (content != before.at(name)) names.push_back(name);
+  const std::set<std::string> edited = read_names(notes_ / edited_list);
+  Names names = changed_tracked_files(checkout_);
+  std::erase_if(names, [&](const std::string& name) { return edited.contains(name); });
+  for (const std::string& name : edited) {
+    if (util::fingerprint(checkout_ / name) != util::fingerprint(notes_ / edited_copies / name))
+      names.push_back(name);
   }
   return names;
 }
 
-std::string Rewrites::undo() const {
-  if (!fs::exists(notes_ / edited_list)) return "";
-  if (!fs::exists(notes_ / rewritten_list)) end();
-  const Names edited = read_names(notes_ / edited_list);
-  const Names rewritten = read_names(notes_ / rewritten_list);
-  for (const std::string& name : rewritten) {
-    const fs::path file = checkout_ / name;
-    mirror(file, displaced_ / name);
-    if (std::ranges::count(edited, name) > 0) {
-      mirror(notes_ / edited_copies / name, file);
+bool Rewrites::changed_while_watched(const std::string& name) const {
+  // Deleting a file changes its folder.
+  fs::path path = checkout_ / name;
+  while (!fs::exists(fs::symlink_status(path))) path = path.parent_path();
+  return util::Heartbeat::saw_last_change(notes_ / heartbeat, path);
+}
+
+void Rewrites::put_back(const std::string& name, bool was_copied) const {
+  const fs::path file = checkout_ / name;
+  if (!was_copied) {
+    // From its own folder, since it may belong to a submodule.
+    util::make_folder(file.parent_path());
+    Git(file.parent_path()).ask({"checkout-index", "--force", "--", file.filename()});
+  } else if (const fs::path copy = notes_ / edited_copies / name; is_file(copy)) {
+    util::copy_over(copy, file);
+  } else {
+    util::remove_file(file);
+  }
+}
+
+Names Rewrites::undo() const {
+  if (!fs::exists(notes_ / edited_list)) return {};
+  const fs::path displaced = notes_.parent_path() / "displaced";
+  const std::set<std::string> edited = read_names(notes_ / edited_list);
+  const bool has_ended = fs::exists(notes_ / written_list);
+  const auto written = has_ended ? read_names(notes_ / written_list) : std::set<std::string>();
+
+  // All are judged first, since putting one back changes the time of its folder.
+  Names restored;
+  Names left;
+  for (const std::string& name : changed_since_begin()) {
+    const bool is_as_left =
+        has_ended ? written.contains(entry_of(checkout_, name)) : changed_while_watched(name);
+    const auto next = written.lower_bound(name + '\n');
+    if (is_as_left && !fs::is_directory(fs::symlink_status(checkout_ / name))) {
+      restored.push_back(name);
       continue;
     }
-    // From its own folder, since it may belong to a submodule. If the user has checked out another
-    // commit since, it may be tracked no longer.
-    util::make_folder(file.parent_path());
-    Git(file.parent_path()).try_ask({"checkout-index", "--force", "--", file.filename()});
+    keep_copy(notes_ / edited_copies / name, displaced, name);
+    if (!has_ended || (next != written.end() && next->starts_with(name + '\n')))
+      left.push_back(name);
   }
-  fs::remove(notes_ / edited_list);
-  fs::remove_all(notes_);
-  if (rewritten.empty()) return "";
-  return fmt::format("put back {} that changed while preparing; what they held is in {}",
-                     util::count_of(rewritten.size(), "tracked file"),
-                     util::quote(displaced_.native()));
+  for (const std::string& name : restored) {
+    keep_copy(checkout_ / name, displaced, name);
+    put_back(name, edited.contains(name));
+  }
+  discard_notes();
+
+  Names news;
+  if (!restored.empty()) {
+    news.push_back(fmt::format("put back {} that changed while preparing; what they held is in {}",
+                               util::count_of(restored.size(), "file"),
+                               util::quote(displaced.native())));
+  }
+  for (const std::string& name : left) {
+    news.push_back(fmt::format(
+        "left {} as it is, since it changed after preparing; look for what preparing wrote in it{}",
+        util::quote((checkout_ / name).native()),
+        edited.contains(name) ? "; its earlier text is in " + util::quote(displaced.native())
+                              : ""));
+  }
+  return news;
+}
+
+void Rewrites::discard_notes() const {
+  // In one step, so that a kill leaves all of them or none.
+  const fs::path rubbish = notes_.parent_path() / (".tracevet-" + notes_.filename().native());
+  util::remove_scratch(rubbish);
+  if (fs::exists(notes_)) util::move_path(notes_, rubbish);
+  util::remove_scratch(rubbish);
 }
 
 }  // namespace tracevet::integrate

@@ -4,29 +4,43 @@
 #include <string>
 #include <vector>
 
+#include "util/heartbeat.hpp"
+
 namespace tracevet::integrate {
 
-/// Puts back the tracked files of a checkout that changed between `begin` and `end`, as converting
-/// the sources for ROCm changes them. All that it knows is in `notes`, for any later process.
+/// Puts back the files of a checkout that a step rewrote, as converting the sources for ROCm does.
+/// A file is put back only while it holds what the step left in it. All that this knows is in
+/// `notes`, for any later process.
 class Rewrites {
  public:
-  Rewrites(std::filesystem::path checkout, const std::filesystem::path& notes)
-      : checkout_(std::move(checkout)),
-        notes_(notes / "rewrites"),
-        displaced_(notes / "displaced") {}
+  /// Any text that it replaces or no longer needs goes to `displaced`, beside `notes`.
+  Rewrites(std::filesystem::path checkout, std::filesystem::path notes)
+      : checkout_(std::move(checkout)), notes_(std::move(notes)) {}
 
+  /// Copies the files of which git has no copy.
   void begin() const;
-  /// Fixes the list, so that what the user edits during the hour of a build is left alone.
+  /// What changes from now until `end`, or until the heartbeat dies with the process, is the
+  /// step's.
+  util::Heartbeat watch() const;
   void end() const;
-  /// Returns what to tell the user, if it put any file back. What it replaces is kept.
-  std::string undo() const;
+  /// Returns what to tell the user.
+  std::vector<std::string> undo() const;
 
  private:
-  std::vector<std::string> changed_since_begin() const;
+  using Names = std::vector<std::string>;
+
+  Names changed_since_begin() const;
+  bool changed_while_watched(const std::string& name) const;
+  void put_back(const std::string& name, bool was_copied) const;
+  void discard_notes() const;
 
   std::filesystem::path checkout_;
   std::filesystem::path notes_;
-  std::filesystem::path displaced_;
 };
+
+/// Keeps a copy of `file` as `displaced`/NAME.DIGEST, where nothing ever replaces or removes it.
+/// Returns false if there is no such file, or that text is there already.
+bool keep_copy(const std::filesystem::path& file, const std::filesystem::path& displaced,
+               const std::string& name);
 
 }  // namespace tracevet::integrate

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "integrate/source/builder.hpp"
+#include "integrate/source/inputs.hpp"
 #include "integrate/upstream/lists.hpp"
 #include "integrate/upstream/upstream.hpp"
 #include "suite/machine.hpp"
 #include "suite/out_folder.hpp"
 #include "suite/scenarios.hpp"
 #include "util/error.hpp"
-#include "util/glob.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -34,7 +34,7 @@ class Route {
     save();
     try {
       refuse_early();
-      remove_old_logs();
+      steps_.remove_old_logs();
       build_and_test();
     } catch (const util::Error& error) {
       const std::string_view message = error.what();
@@ -43,6 +43,7 @@ class Route {
       save();
       throw;
     }
+    hold_sources(settings_);
     report_.complete = true;
     save();
     return report_;
@@ -58,14 +59,6 @@ class Route {
                             settings_.scenarios);
     const suite::Demands demands(registry_, {settings_.recipe.profile->name}, "", {});
     for (const std::string& file : settings_.deselected) read_deselected(file);
-  }
-
-  void remove_old_logs() const {
-    std::error_code absent;
-    const std::vector<fs::path> files(fs::directory_iterator(logs_, absent), {});
-    for (const fs::path& file : files) {
-      if (util::glob_matches("?\?-*.log", file.filename().native())) fs::remove(file);
-    }
   }
 
   void build_and_test() {
@@ -154,8 +147,7 @@ class Route {
   const SourceOptions& options_;
   util::Supervisor supervisor_;
   Host host_{settings_};
-  fs::path logs_ = fs::path(options_.run.out) / "steps";
-  Steps steps_{supervisor_, logs_, options_.observer};
+  Steps steps_{supervisor_, fs::path(options_.run.out) / "steps", options_.observer};
   model::RunReport report_{.folder = options_.run.out};
 };
 

@@ -32,6 +32,6 @@ model::RunReport integrate(const backend::Registry& registry, const check::Check
 
 /// The steps that `integrate` would take. It runs and writes nothing, but refuses what it can
 /// already tell would be refused.
-model::RunReport rehearse(const SourceSettings& settings, const SourceOptions& options);
+model::RunReport dry_run(const SourceSettings& settings, const SourceOptions& options);
 
 }  // namespace tracevet::integrate

@@ -2,6 +2,7 @@
 
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/secrets.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -25,10 +26,22 @@ Variables source_script(const fs::path& script, const fs::path& folder, Steps& s
   ScopedEnvironment::add({{dump_variable, dump}});
   // Vendors' scripts are not written for `set -e`.
   const std::string name = util::shell_join(std::vector{script.native()});
-  steps.run("setup",
-            fmt::format(R"(set +e +o pipefail; . {}; [ $? = 0 ] && /usr/bin/env -0 >"${}")", name,
-                        dump_variable),
-            folder);
+  const auto hide_its_secrets = [&] {
+    if (!fs::exists(dump)) return;
+    for (const auto& [key, value] : parse_environment(util::read_own_file(dump)))
+      util::note_variable(key, value);
+    steps.mask_last_log();
+  };
+  try {
+    steps.run("setup",
+              fmt::format(R"(set +e +o pipefail; . {}; set -- $?; /usr/bin/env -0 >"${}"; exit $1)",
+                          name, dump_variable),
+              folder);
+  } catch (const util::Error&) {
+    hide_its_secrets();
+    throw;
+  }
+  hide_its_secrets();
   if (!fs::exists(dump))
     throw util::Error(
         "the set-up script {} left no environment; it is sourced, so it must `return`, not `exit`",

@@ -3,6 +3,8 @@
 #include "suite/worker.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/owned_folder.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -28,11 +30,28 @@ std::string quoted_end_of(const fs::path& log) {
   return text;
 }
 
+util::OwnedFolder log_folder(const fs::path& folder, std::string names = "*") {
+  static const util::Regex log(
+      R"(^\d\d+-(setup|fetch|checkout|submodules|prepare|build|install)\.log$)");
+  return {folder, [](const fs::path& file) { return log.is_found_in(file.filename().native()); },
+          std::move(names)};
+}
+
 }  // namespace
 
+void Steps::remove_old_logs() const {
+  if (fs::exists(logs_)) log_folder(logs_).clear();
+}
+
+void Steps::mask_last_log() const {
+  const fs::path log = list_.back().log;
+  const util::OwnedFolder::Claim claim(log_folder(logs_, log.filename()));
+  util::write_file(log, util::read_own_file(log));
+}
+
 void Steps::run(const std::string& name, const std::string& line, const fs::path& folder) {
-  util::make_folder(logs_);
   const fs::path log = logs_ / fmt::format("{:02}-{}.log", list_.size() + 1, name);
+  const util::OwnedFolder::Claim claim(log_folder(logs_, log.filename()));
   time({.name = name, .command = line, .log = log}, [&] {
     util::Process process({.arguments = {"bash", "-c", launcher, name, folder, line}, .log = log});
     std::optional<util::Exit> exit;

@@ -23,8 +23,11 @@ class Steps {
   Steps(const util::Supervisor& supervisor, std::filesystem::path logs, Observer observer)
       : supervisor_(supervisor), logs_(std::move(logs)), observer_(std::move(observer)) {}
 
+  void remove_old_logs() const;
   /// Runs a line of bash in a folder. Throws Error, with the end of its log, if it fails.
   void run(const std::string& name, const std::string& line, const std::filesystem::path& folder);
+  /// For secrets that became known only through the last command.
+  void mask_last_log() const;
   /// Times what tracevet does itself.
   void perform(const std::string& name, const std::string& description,
                const std::function<void()>& work);

@@ -4,6 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "util/file.hpp"
+
 namespace tracevet::integrate {
 
 using Tell = std::function<void(const std::string&)>;
@@ -16,6 +18,7 @@ class Swap {
   struct Place {
     std::filesystem::path host;
     std::filesystem::path notes;
+    bool is_clone = false;  ///< If so, the host is reset before each build, and not put back.
   };
 
   Swap(Place place, const std::filesystem::path& submodule, const std::filesystem::path& candidate,
@@ -24,7 +27,9 @@ class Swap {
   Swap& operator=(const Swap&) = delete;
   ~Swap();
 
-  /// Calls `rewrite`, and has the tracked files that it changes put back with the submodule.
+  /// Copies the uncommitted files of the host and the candidate, so that no step can destroy one.
+  void keep_edits() const;
+  /// Then calls `rewrite`, and has the files that it changes put back with the submodule.
   void undo_later(const std::function<void()>& rewrite) const;
 
   /// Throws Error if the symlink would lead back to itself. No path may hold a link or a "..".
@@ -34,10 +39,14 @@ class Swap {
   static bool is_in_place(const Place& place);
   /// Does nothing unless `is_in_place`. Throws Error rather than delete anything but the symlink.
   static void undo(const Place& place, const Tell& tell);
+  /// Undoes what killed runs did to the candidate, even from another host, or one that is gone.
+  static void undo_in_candidate(const Place& place, const std::filesystem::path& candidate,
+                                const Tell& tell);
 
  private:
   Place place_;
   Tell tell_;
+  util::File lock_;  ///< On the notes of the candidate.
 };
 
 }  // namespace tracevet::integrate

@@ -81,7 +81,7 @@ bool DisabledTest::names(const Test& test) const {
 }
 
 std::vector<DisabledTest> read_disabled_tests(const std::filesystem::path& file) {
-  const Json json = Json::parse(util::read_file(file), nullptr, false);
+  const Json json = Json::parse(util::read_text(file), nullptr, false);
   std::vector<DisabledTest> entries;
   try {
     if (!json.is_object()) throw util::Error("it is no JSON object");
@@ -96,7 +96,7 @@ std::vector<DisabledTest> read_disabled_tests(const std::filesystem::path& file)
 }
 
 std::vector<suite::KnownEntry> read_deselected(const std::filesystem::path& file) {
-  const std::string text = util::read_file(file);
+  const std::string text = util::read_text(file);
   std::vector<suite::KnownEntry> entries;
   std::string heading;
   bool is_in_heading = false;

@@ -99,6 +99,7 @@ class BackendRun {
     std::vector<std::vector<Test>> files;
     for (std::size_t index = 0; index < tests.size(); ++index) {
       const Test& test = tests[index];
+      util::hold_as_input(test.file);
       const auto shard = static_cast<unsigned>(index % options_.shard.count) + 1;
       report_.planned.push_back({backend(), test.id, shard});
       if (shard != options_.shard.index) continue;
@@ -193,7 +194,7 @@ model::RunReport run_upstream(const backend::Registry& registry, const UpstreamO
                               options.time_limit.value_or(usual_time_limit)};
     setting.environment.insert(profile.torch->environment.begin(),
                                profile.torch->environment.end());
-    suite::OutFolder::clear(setting.logs);
+    const auto claim = suite::OutFolder::claim(setting.logs);
     Excuses excuses(known, disabled, suite::circumstances_of(report.facts, name),
                     platforms_of(registry, report.facts),
                     upstream.audit ? Skips::audit : Skips::honour);

@@ -15,7 +15,7 @@ std::string assignments(const Variables& variables) {
 
 }  // namespace
 
-model::RunReport rehearse(const SourceSettings& settings, const SourceOptions& options) {
+model::RunReport dry_run(const SourceSettings& settings, const SourceOptions& options) {
   const Recipe& recipe = settings.recipe;
   const Host host(settings);
   model::RunReport report{.folder = options.run.out};
