@@ -1,10 +1,15 @@
 #include "check/files.hpp"
 
+#include <array>
 #include <filesystem>
 #include <mutex>
+#include <set>
 
 #include "trace/failure.hpp"
+#include "trace/input/input.hpp"
+#include "util/file.hpp"
 #include "util/parallel.hpp"
+#include "util/regex.hpp"
 
 namespace tracevet::check {
 namespace {
@@ -17,22 +22,58 @@ struct Task {
   std::uintmax_t size = 0;
   std::optional<Checked> checked;
   std::string refusal;
+  bool is_no_trace = false;
 };
 
-/// Hidden entries, and empty files that do not claim to be JSON, are left out.
-std::vector<std::string> files_in(const fs::path& folder) {
-  std::vector<std::string> files;
-  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file() &&
-               (entry->file_size() > 0 || name.find(".json") != std::string::npos)) {
-      files.push_back(entry->path());
+/// Hidden entries are left out. A link to a folder is followed, unless it leads back.
+void add_files_in(const fs::path& folder, std::set<fs::path>& entered,
+                  std::vector<std::string>& files) {
+  if (!entered.insert(fs::canonical(folder)).second) return;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
+  // So that a folder is listed under its own name, rather than a link's.
+  std::ranges::sort(entries, {}, [](const auto& one) { return std::pair(one.is_symlink(), one); });
+  for (const fs::directory_entry& entry : entries) {
+    std::error_code dangling;
+    if (entry.path().filename().native().starts_with('.')) continue;
+    if (entry.is_directory(dangling)) {
+      add_files_in(entry, entered, files);
+    } else if (entry.is_regular_file(dangling) || !entry.exists(dangling)) {
+      files.push_back(entry.path());
     }
   }
+}
+
+std::vector<std::string> files_in(const fs::path& folder) {
+  std::set<fs::path> entered;
+  for (fs::path above = fs::canonical(folder); above.has_relative_path();)
+    entered.insert(above = above.parent_path());
+  std::vector<std::string> files;
+  add_files_in(folder, entered, files);
   std::ranges::sort(files);
   return files;
+}
+
+/// The same for the traces of all ranks and steps.
+std::string without_digits(std::string path) {
+  std::erase_if(path, [](char character) { return character >= '0' && character <= '9'; });
+  return path;
+}
+
+/// By its name it is a trace, or JSON of some kind, and by its first byte it is no JSON at all.
+bool is_destroyed(const std::string& path) {
+  static const util::Regex trace_name(R"(\.pt\.trace\.json(\.(gz|zst|xz|bz2|lz4|zip))?$)");
+  static const util::Regex json_name(R"(\.json(\.(gz|zst|xz|bz2|lz4|zip))?$)");
+  static const util::Regex json_start(R"(^\s*([-{\["/#0-9tfn]|$))");
+  if (trace_name.is_found_in(path)) return true;
+  if (!json_name.is_found_in(path)) return false;
+  try {
+    trace::Input input(trace::open_file(path));
+    util::release_input(path);
+    std::array<char, 256> start{};
+    return !json_start.is_found_in({start.data(), input.read(start)});
+  } catch (const util::Error&) {
+    return true;
+  }
 }
 
 class BatchRun {
@@ -55,6 +96,7 @@ class BatchRun {
     util::parallel_for(small.size(), batch_.threads,
                        [&](std::size_t index) { check(*small[index], 1); });
 
+    pass_over_other_files();
     report_.strict = checker_.settings().strict;
     gather("");
     for (const std::string& folder : folders_) gather(folder);
@@ -95,12 +137,41 @@ class BatchRun {
       });
     };
     try {
+      std::error_code unknown;
+      task.is_no_trace = !fs::exists(task.path, unknown);
+      if (!task.folder.empty() && task.size == 0 &&
+          fs::path(task.path).filename().native().find(".json") == std::string::npos) {
+        util::hold_as_input(task.path);
+        throw trace::NotATrace("it is empty");
+      }
       task.checked = checker_.check(trace::open_file(task.path, on_read), task.path,
                                     batch_.expectations, {.threads = threads});
     } catch (const trace::NotATrace&) {
-      if (task.folder.empty()) task.refusal = trace::explain_failure(task.path);
+      task.is_no_trace = true;
+      task.refusal = trace::explain_failure(task.path);
     } catch (...) {
       task.refusal = trace::explain_failure(task.path);
+    }
+  }
+
+  /// A folder may hold other things, but not what is left of a trace.
+  void pass_over_other_files() {
+    std::set<std::string> trace_names;
+    for (const Task& task : tasks_) {
+      if (task.checked) trace_names.insert(without_digits(task.path));
+    }
+    for (Task& task : tasks_) {
+      if (!task.is_no_trace || task.checked || task.folder.empty()) continue;
+      if (trace_names.contains(without_digits(task.path)) || is_destroyed(task.path)) {
+        task.refusal = fmt::format(
+            "{} is named like a trace, but cannot be read as one; export, fetch or unpack it "
+            "again, or "
+            "move it away",
+            util::quote(task.path));
+      } else {
+        task.refusal.clear();
+        util::release_input(task.path);  // It may be this command's last report.
+      }
     }
   }
 

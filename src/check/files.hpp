@@ -19,7 +19,7 @@ struct Batch {
 /// Checks each file, then each folder's files, and those named together, as a set.
 ///
 /// A file that cannot be checked is a refusal and does not stop the others. In a folder, files
-/// that are not traces are passed over.
+/// that are not traces are passed over, unless their names say that they should be.
 model::CheckReport check_files(const Checker& checker, const Batch& batch);
 
 }  // namespace tracevet::check

@@ -214,7 +214,14 @@ std::vector<std::vector<std::size_t>> find_jobs(std::span<const Rank> ranks) {
     const auto is_distributed = [&](std::size_t index) {
       return ranks[index].world_size > 1 || ranks[index].number > 0;
     };
-    return job.size() < 2 || std::ranges::none_of(job, is_distributed);
+    // A folder of samples from several jobs is not expected to have all of their ranks.
+    const Rank& first = ranks[job.front()];
+    const bool is_sample =
+        job.size() == 1 &&
+        std::ranges::any_of(
+            folders.at(std::filesystem::path(first.path).parent_path()),
+            [&](std::size_t index) { return ranks[index].world_size != first.world_size; });
+    return is_sample || std::ranges::none_of(job, is_distributed);
   });
   for (Job& job : jobs) std::ranges::sort(job);
   return jobs;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "trace/json/cursor.hpp"
+#include "trace/repair.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::trace {
@@ -41,6 +42,7 @@ std::vector<JsonType> Header::types_of(std::string_view path) {
       {"traceEvents", {array}},
       {"traceName", {string}},
       {"trace_id", {string}},
+      {loss_key, {string}},
       {"host_name", {string}},
       {"displayTimeUnit", {string}},
       {"baseTimeNanoseconds", {JsonType::integer}},

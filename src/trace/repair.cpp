@@ -1,10 +1,15 @@
 #include "trace/repair.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "trace/input/input.hpp"
 #include "trace/json/scanner.hpp"
+#include "trace/trace.hpp"
+#include "util/text.hpp"
 
 namespace tracevet::trace {
 namespace {
@@ -18,9 +23,10 @@ class Writer final : public ScanListener {
     is_first_ = true;
   }
 
+  /// The document itself stays open until it is known what was lost.
   void on_close() override {
-    text += closers_.size() > 1 ? "\n  " : "\n";
-    text += closers_.back();
+    if (closers_.size() == 1) return;
+    text.append("\n  ") += closers_.back();
     closers_.pop_back();
     is_first_ = false;
   }
@@ -28,7 +34,11 @@ class Writer final : public ScanListener {
   void on_events_key() override { start_item().append("\"traceEvents\": "); }
 
   void on_header_key(std::string_view key, std::string_view value) override {
-    start_item().append(key).append(": ").append(value);
+    if (key.substr(1, key.size() - 2) == loss_key && value.starts_with('"')) {
+      earlier_loss_ = value.substr(1, value.size() - 2);
+    } else {
+      start_item().append(key).append(": ").append(value);
+    }
   }
 
   void on_event(std::string_view event, model::Place /*place*/) override {
@@ -37,9 +47,19 @@ class Writer final : public ScanListener {
     has_phase = has_phase || event.find("\"ph\"") != std::string_view::npos;
   }
 
-  void close_all() {
-    while (!closers_.empty()) on_close();
-    text += '\n';
+  /// Without a record of the loss, the copy would pass for a whole trace.
+  void close_all(std::vector<std::string> losses) {
+    while (closers_.size() > 1) on_close();
+    if (!earlier_loss_.empty()) losses.insert(losses.begin(), earlier_loss_);
+    if (!losses.empty()) {
+      // A bare array has no header.
+      const std::string_view form =
+          closers_ == "]"
+              ? R"({{"ph": "M", "cat": "{}", "name": "{}", "pid": 0, "tid": 0, "ts": 0}})"
+              : R"("{}": "{}")";
+      start_item() += fmt::format(fmt::runtime(form), loss_key, util::join(losses, "; "));
+    }
+    text += fmt::format("\n{}\n", closers_);
   }
 
   std::string text;
@@ -50,8 +70,23 @@ class Writer final : public ScanListener {
   std::string& start_item() { return text += std::exchange(is_first_, false) ? "\n  " : ",\n  "; }
 
   std::string closers_;
+  std::string earlier_loss_;
   bool is_first_ = true;
 };
+
+std::vector<std::string> losses_of(const Input& input, const Outline& outline,
+                                   std::uint64_t events) {
+  std::vector<std::string> losses;
+  if (outline.ends_among_events || (outline.defects[Defect::cut_short].items > 0 && events == 0))
+    losses.push_back("the file ended after " + util::count_of(events, "event"));
+  if (outline.dropped_events > 0)
+    losses.push_back(util::count_of(outline.dropped_events, "event") + " could not be read");
+  if (outline.defects[Defect::trailing_text].items > 0)
+    losses.emplace_back("text after the end of the trace was dropped");
+  if (!input.damage().empty() && outline.defects[Defect::cut_short].items == 0)
+    losses.emplace_back("its compression was damaged");
+  return losses;
+}
 
 std::vector<model::Change> changes_of(const Input& input, const Outline& outline) {
   std::vector<model::Change> changes;
@@ -92,11 +127,18 @@ model::RepairReport repair(std::unique_ptr<Source> file, const Limits& limits,
   }
   if (outline.is_bare_array && !writer.has_phase)
     throw NotATrace("it is a list, but not of trace events");
-  writer.close_all();
+  writer.close_all(losses_of(input, outline, writer.events));
   write(writer.text);
   return {.events = writer.events,
           .dropped_events = outline.dropped_events,
           .changes = changes_of(input, outline)};
+}
+
+std::optional<std::string_view> recorded_loss(const Trace& trace) {
+  if (trace.header().has(loss_key)) return trace.header().texts(loss_key).front();
+  if (!trace.contents().outline.is_bare_array) return std::nullopt;
+  const auto label = std::ranges::find(trace.labels(), loss_key, &Label::category);
+  return label == trace.labels().end() ? std::nullopt : std::optional(label->name);
 }
 
 }  // namespace tracevet::trace

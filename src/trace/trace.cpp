@@ -5,6 +5,7 @@
 
 #include "trace/event.hpp"
 #include "trace/linker.hpp"
+#include "trace/repair.hpp"
 
 namespace tracevet::trace {
 namespace {
@@ -121,7 +122,7 @@ void Trace::find_window() {
 bool Trace::has_lost_events() const {
   const Outline& outline = contents_.outline;
   return outline.dropped_events > 0 || outline.ends_among_events ||
-         outline.defects[Defect::trailing_text].items > 0;
+         outline.defects[Defect::trailing_text].items > 0 || recorded_loss(*this);
 }
 
 Events Trace::of(Kind kind) const { return {*this, by_kind_.at(static_cast<std::size_t>(kind))}; }

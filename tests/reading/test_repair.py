@@ -70,7 +70,9 @@ def test_a_file_cut_short_keeps_every_whole_event(repair):
     ends = [text.index(json.dumps(event)) + len(json.dumps(event)) for event in trace.events]
     for size in [*range(ends[0] - 9, len(text) - 2, 83), ends[4], ends[4] + 1, ends[4] - 1]:
         report, copy = repair(text[:size])
-        assert copy == {**trace.header, "traceEvents": trace.events[: sum(e <= size for e in ends)]}
+        whole = sum(end <= size for end in ends)
+        assert f"the file ended after {whole} event" in copy.pop("tracevetLost")
+        assert copy == {**trace.header, "traceEvents": trace.events[:whole]}
         assert [change["problem"] for change in report["changes"]] == ["file cut short"]
         is_between_events = any(0 <= size - end <= len(",\n") for end in ends)
         assert report["dropped_events"] == (0 if is_between_events else 1)
@@ -89,6 +91,7 @@ def test_an_event_beyond_mending_is_dropped_and_counted(repair):
     trace.all[1].kernel["args"]["x"] = "@"
     report, copy = repair(trace.text().replace('"@"', "]]:"))
     trace.remove(trace.all[1].kernel)
+    assert copy.pop("tracevetLost") == "1 event could not be read"
     assert (copy, report["dropped_events"]) == (trace.document(), 1)
 
 

@@ -1,5 +1,6 @@
 #include "check/recording.hpp"
 #include "check/rule.hpp"
+#include "trace/repair.hpp"
 
 namespace tracevet::check::rules {
 namespace {
@@ -9,7 +10,8 @@ A process that dies during export, a full disk or a stale file handle leaves a t
 or stops in the middle. A trace that holds only metadata and the profiler's own span counts as empty.
 
 When events may have been lost with the end of the file, rules that look for a missing event report
-notes instead of errors.
+notes instead of errors. The same holds for a copy in which `tracevet repair` has recorded such a
+loss, and that copy gets a warning.
 )";
 
 std::string_view impact_of_cut(const Trace& trace) {
@@ -38,6 +40,13 @@ void check(const Trace& trace, Audit& audit) {
   if (!contents.damage.empty()) {
     return audit.report(1, {.message = contents.damage,
                             .impact = "any byte may be wrong; fetch the file again if you can"});
+  }
+  if (const auto loss = trace::recorded_loss(trace)) {
+    audit.report(
+        1, {.severity = Severity::warning,
+            .message = "this is a repaired copy, and lacks events: " + util::shorten(*loss, 200),
+            .impact = "counts and totals are too low; the events that are there can be "
+                      "trusted"});
   }
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     if (is_activity(trace[id].kind())) return;

@@ -10,7 +10,8 @@ constexpr std::string_view explanation = R"(
 Traces are one job's if they were named together or are in one folder, have a rank, and were recorded
 at the same time, in the same steps. Later cycles of a schedule, and other runs, are sets of their own.
 
-Missing ranks warn, by name. The warning is on the set's first file.
+Missing ranks warn, by name. The warning is on the set's first file. A set may be a single trace, unless
+that was named alone, or lies among traces of other world sizes.
 )";
 
 /// "1, 3-5, 9"
