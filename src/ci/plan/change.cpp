@@ -4,6 +4,7 @@
 #include "ci/plan/git.hpp"
 #include "ci/plan/local.hpp"
 #include "util/error.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::ci {
@@ -85,6 +86,12 @@ Change find_change(Event event, const std::string& list_file, std::int64_t full_
   Change change{.event = std::move(event)};
   if (!list_file.empty()) {
     std::vector<std::string> files = read_file_list(list_file);
+    static const util::Regex joined(R"([ ,;].*/|\.\w+[ ,;])");
+    if (files.size() == 1 && joined.is_found_in(files.front())) {
+      warn(change,
+           fmt::format("--changed lists the one path {}; if that is several, give one a line",
+                       util::quote(files.front())));
+    }
     if (change.event.has_diff()) change.files = std::move(files);
   } else if (change.event.has_diff()) {
     read_diff(change);
