@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "check/timeline.hpp"
 #include "trace/text_id.hpp"
@@ -18,42 +19,55 @@ std::string describe(Event event) {
   return id == 0 || trace::is_text_id(id) ? name : fmt::format("{}, correlation {}", name, id);
 }
 
-std::string share(std::size_t count, std::size_t total, std::string_view noun) {
-  return fmt::format("{} of {}", util::with_commas(count), util::count_of(total, noun));
+std::string relate(const Violation& pair, std::string_view relation) {
+  return fmt::format("{} {} {}", describe(pair.event), relation, describe(pair.other));
 }
 
-void Audit::report(const Faults& faults, Verdict verdict, const Describe& describe_fault) {
+void Audit::report(const Code& code, const Violations& violations, Parameters parameters,
+                   const Describe& example) {
   // By content before place, so that the order of the file does not choose the examples.
-  const auto order = [](const Fault& fault) {
-    const Event event = fault.event;
+  const auto order = [](const Violation& violation) {
+    const Event event = violation.event;
     return std::tuple(event.start(), event.correlation(), event.name(), event.duration(),
                       event.id());
   };
-  Faults earliest(std::min(faults.size(), most_examples_));
-  std::ranges::partial_sort_copy(faults, earliest, {}, order, order);
+  Violations earliest(std::min(violations.size(), most_examples_));
+  std::ranges::partial_sort_copy(violations, earliest, {}, order, order);
 
   std::vector<model::Example> examples;
   examples.reserve(earliest.size());
-  for (const Fault& fault : earliest) {
-    examples.push_back({.text = describe_fault ? describe_fault(fault) : describe(fault.event),
-                        .place = fault.event.place()});
+  for (const Violation& violation : earliest) {
+    examples.push_back({.text = example                   ? example(violation)
+                                : code.example != nullptr ? code.example(violation)
+                                                          : describe(violation.event),
+                        .place = violation.event.place()});
   }
-  report(faults.size(), std::move(verdict), examples);
+  report(code, violations.size(), std::move(parameters), examples);
   if (!earliest.empty()) findings_.back().timeline = timeline_of(earliest.front());
 }
 
-void Audit::report(std::uint64_t count, Verdict verdict, std::span<const model::Example> examples) {
+void Audit::report(const Code& code, std::uint64_t count, Parameters parameters,
+                   std::span<const model::Example> examples) {
   if (count == 0) return;
+  if (code.message.find("{share") != std::string_view::npos) parameters.merge(out_of(checked_));
   examples = examples.first(std::min(examples.size(), most_examples_));
-  findings_.push_back({.severity = verdict.severity,
-                       .count = count,
-                       .message = std::move(verdict.message),
-                       .impact = std::string(verdict.impact),
-                       .examples = {examples.begin(), examples.end()}});
+  model::Finding& finding = findings_.emplace_back();
+  finding.code = code.id;
+  finding.severity = code.severity;
+  finding.count = count;
+  finding.message = format_message(code.message, count, parameters);
+  finding.parameters = std::move(parameters);
+  finding.impact = code.impact;
+  finding.examples.assign(examples.begin(), examples.end());
   // Any value that an example quotes may be megabytes long.
   constexpr std::size_t example_width = 1000;
-  for (model::Example& example : findings_.back().examples)
+  for (model::Example& example : finding.examples)
     example.text = util::shorten(example.text, example_width);
+}
+
+std::vector<model::Finding> Audit::take_findings() {
+  for (const auto& [code, violations] : std::exchange(flagged_, {})) report(*code, violations);
+  return std::exchange(findings_, {});
 }
 
 }  // namespace tracevet::check

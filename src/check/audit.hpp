@@ -1,17 +1,19 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include "model/finding.hpp"
-#include "trace/event.hpp"
+#include "check/code.hpp"
 
 namespace tracevet::check {
 
+using model::Parameters;
 using model::Severity;
 using trace::Event;
 using trace::Events;
@@ -20,28 +22,20 @@ using trace::Role;
 using trace::Trace;
 using util::Nanoseconds;
 
-struct Fault {
-  Event event;
-  Event other;  ///< The event that it contradicts, if there is one.
-};
-
-using Faults = std::vector<Fault>;
-
-struct Verdict {
-  Severity severity = Severity::error;
-  std::string message;
-  std::string_view impact;  ///< What follows, and which numbers can still be trusted.
-};
-
 /// "hipGraphLaunch, correlation 412"
 std::string describe(Event event);
-/// "25 of 1,200 graph launches"
-std::string share(std::size_t count, std::size_t total, std::string_view noun);
+/// "ProfilerStep#4 follows ProfilerStep#2"
+std::string relate(const Violation& pair, std::string_view relation);
+
+/// For a share of something other than all that the rule checked.
+inline Parameters out_of(std::size_t total) {
+  return {{"total", static_cast<std::int64_t>(total)}};
+}
 
 /// Collects what one rule finds in one trace.
 class Audit {
  public:
-  using Describe = std::function<std::string(const Fault&)>;
+  using Describe = std::function<std::string(const Violation&)>;
 
   Audit(std::size_t most_examples, Nanoseconds tolerance)
       : most_examples_(most_examples), tolerance_(tolerance) {}
@@ -52,18 +46,26 @@ class Audit {
   void add_checked(std::uint64_t count = 1) { checked_ += count; }
   std::uint64_t checked() const { return checked_; }
 
-  /// Makes one finding of the faults, if there are any, with the earliest as examples.
-  void report(const Faults& faults, Verdict verdict, const Describe& describe_fault = {});
-  /// The same for faults that are not events.
-  void report(std::uint64_t count, Verdict verdict, std::span<const model::Example> examples = {});
+  /// The events flagged with one code make one finding, whose `total` is all that was checked. The
+  /// code must outlive the audit.
+  void flag(const Code& code, Event event, Event other = {}) {
+    flagged_[&code].push_back({event, other});
+  }
+  /// Makes one finding of the violations, if there are any, with the earliest as examples.
+  void report(const Code& code, const Violations& violations, Parameters parameters = {},
+              const Describe& example = {});
+  /// The same for violations that are not events.
+  void report(const Code& code, std::uint64_t count, Parameters parameters = {},
+              std::span<const model::Example> examples = {});
 
-  /// They lack their rule and path.
-  std::vector<model::Finding>& findings() { return findings_; }
+  /// They lack their rule and path. The trace must still be there.
+  std::vector<model::Finding> take_findings();
 
  private:
   std::size_t most_examples_;
   Nanoseconds tolerance_;
   std::uint64_t checked_ = 0;
+  std::map<const Code*, Violations> flagged_;
   std::vector<model::Finding> findings_;
 };
 

@@ -56,14 +56,20 @@ Audit Checker::audit_for(const Rule& rule) const {
           own == settings_.rules.end() ? usual : own->second.tolerance.value_or(usual)};
 }
 
-void Checker::record(const Rule& rule, Audit& audit, model::TraceReport& report) const {
+void Checker::record(const Rule& rule, Audit& audit, model::TraceReport& report,
+                     bool is_excused) const {
   std::ranges::find(report.rules, rule.id, &model::Coverage::rule)->checked += audit.checked();
   const auto own = settings_.rules.find(rule.id);
-  for (model::Finding& finding : audit.findings()) {
+  std::vector<model::Finding> findings = audit.take_findings();
+  std::ranges::stable_sort(findings, {}, [&](const model::Finding& finding) {
+    return std::ranges::find(rule.codes, finding.code, &Code::id);
+  });
+  for (model::Finding& finding : findings) {
+    if (is_excused) excuse(finding);
     if (own == settings_.rules.end() || finding.severity == Severity::note) continue;
     finding.severity = own->second.severity.value_or(finding.severity);
   }
-  add_findings(rule.id, std::move(audit.findings()), report);
+  add_findings(rule.id, std::move(findings), report);
 }
 
 Checked Checker::check(std::unique_ptr<trace::Source> file, const std::string& path,
@@ -84,8 +90,10 @@ std::unique_ptr<Trace> Checker::read(std::unique_ptr<trace::Source> file,
 
 Checked Checker::check(const Trace& trace, const std::string& path,
                        std::span<const Expectation> expectations, unsigned threads) const {
-  Checked checked{
-      .report = {.path = path, .backend = trace.profile().name, .events = trace.size()}};
+  Checked checked{.report = {.path = path,
+                             .backend = trace.profile().name,
+                             .events = trace.size(),
+                             .device_events = trace.calls().size() + trace.work().size()}};
 
   std::vector<Audit> audits;
   for (const Rule* rule : rules_) {
@@ -100,18 +108,14 @@ Checked Checker::check(const Trace& trace, const std::string& path,
     }
   });
   for (std::size_t index = 0; index < rules_.size(); ++index) {
-    if (rules_[index]->needs_every_event && trace.has_lost_events())
-      std::ranges::for_each(audits[index].findings(), excuse);
-    record(*rules_[index], audits[index], checked.report);
+    record(*rules_[index], audits[index], checked.report,
+           rules_[index]->needs_every_event && trace.has_lost_events());
   }
 
   for (const Expectation& expectation : expectations) {
-    constexpr std::size_t enough_to_see_what_was_there = 8;
-    Audit audit(std::max(settings_.examples, enough_to_see_what_was_there), 0);
-    judge(expectation, trace, audit);
-    checked.report.expectations.push_back(
-        {.spec = expectation.spec, .met = audit.findings().empty()});
-    add_findings(expectation_id, std::move(audit.findings()), checked.report);
+    std::vector<model::Finding> findings = judge(expectation, trace, settings_.examples);
+    checked.report.expectations.push_back({.spec = expectation.spec, .met = findings.empty()});
+    add_findings(expectation_id, std::move(findings), checked.report);
   }
   return checked;
 }

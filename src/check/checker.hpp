@@ -45,7 +45,8 @@ class Checker {
  private:
   util::Globs wanted_args(std::span<const Expectation> expectations) const;
   Audit audit_for(const Rule& rule) const;
-  void record(const Rule& rule, Audit& audit, model::TraceReport& report) const;
+  void record(const Rule& rule, Audit& audit, model::TraceReport& report,
+              bool is_excused = false) const;
 
   const backend::Registry& registry_;
   Settings settings_;

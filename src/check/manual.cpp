@@ -5,24 +5,30 @@
 #include "util/suggest.hpp"
 
 namespace tracevet::check {
+namespace {
+
+model::Topic topic_of(const Rule& rule) {
+  model::Topic topic{std::string(rule.id), std::string(rule.summary),
+                     std::string(util::trim(rule.explanation))};
+  if (rule.tolerance)
+    topic.explanation +=
+        fmt::format("\n\nDefault tolerance: {}.", util::format_duration(*rule.tolerance));
+  for (const Code& code : rule.codes)
+    topic.codes.push_back({std::string(code.id), std::string(code.summary), code.severity});
+  return topic;
+}
+
+}  // namespace
 
 std::vector<model::Topic> describe_rules() {
   std::vector<model::Topic> topics;
-  for (const Rule& rule : all_rules()) {
-    std::string explanation(util::trim(rule.explanation));
-    if (rule.tolerance)
-      explanation +=
-          fmt::format("\n\nDefault tolerance: {}.", util::format_duration(*rule.tolerance));
-    topics.push_back({std::string(rule.id), std::string(rule.summary), explanation});
-  }
+  std::ranges::transform(all_rules(), std::back_inserter(topics), topic_of);
   return topics;
 }
 
 model::Topic explain(std::string_view id) {
   std::vector<model::Topic> topics = describe_rules();
-  topics.push_back({std::string(expectation_id),
-                    "The trace shows what a scenario, or `--expect`, says that it must.",
-                    std::string(Expectation::manual())});
+  topics.push_back(topic_of(expectation_rule()));
   return util::find_named(topics, &model::Topic::name, "rule", id);
 }
 

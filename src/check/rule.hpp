@@ -13,11 +13,16 @@ namespace tracevet::check {
 
 struct Rank;
 
+namespace rules {
+using enum model::Severity;
+}
+
 /// One file in rules/ defines each. It has either `check` or `check_job`.
 struct Rule {
   std::string_view id;
   std::string_view summary;
   std::string_view explanation;   ///< Markdown.
+  std::vector<Code> codes;        ///< In the order in which findings are shown.
   std::vector<std::string> args;  ///< The keys that it reads. Others are not kept.
   std::optional<Nanoseconds> tolerance;
   /// It finds events missing, which in a damaged file is only a consequence.

@@ -31,7 +31,7 @@ std::string row_of(Event event) {
 
 class Sketch {
  public:
-  explicit Sketch(const Fault& fault) : fault_(fault) {}
+  explicit Sketch(const Violation& violation) : violation_(violation) {}
 
   void add_with_relatives(Event event) {
     if (!event || !is_drawn(event) || std::ranges::count(events_, event) > 0) return;
@@ -49,9 +49,10 @@ class Sketch {
   }
 
   std::optional<model::Timeline> finish() && {
-    if (timeline_.slices.size() < 2 && fault_.other && fault_.other.kind() == Kind::session) {
-      add(fault_.other);
-      add(fault_.event);
+    if (timeline_.slices.size() < 2 && violation_.other &&
+        violation_.other.kind() == Kind::session) {
+      add(violation_.other);
+      add(violation_.event);
     }
     if (timeline_.slices.size() < 2) return std::nullopt;
     Nanoseconds origin = util::longest_time;
@@ -75,7 +76,7 @@ class Sketch {
     const Events all = call.work();
     for (std::size_t index = 0; index < all.size(); ++index) {
       const Event work = all[index];
-      if (index >= most_work && work != fault_.event && work != fault_.other) continue;
+      if (index >= most_work && work != violation_.event && work != violation_.other) continue;
       const std::size_t to = add(work);
       const bool is_joined = call.flow() && work.flow();
       if (is_joined || call.label().starts_flow || work.kind() == Kind::kernel)
@@ -94,7 +95,7 @@ class Sketch {
          .row = row_of(event),
          .start = event.start(),
          .duration = event.duration(),
-         .at_fault = event == fault_.event});
+         .at_fault = event == violation_.event});
     return index;
   }
 
@@ -104,17 +105,17 @@ class Sketch {
     return events_.size() - 1;
   }
 
-  Fault fault_;
+  Violation violation_;
   std::vector<Event> events_;  ///< One for each slice.
   model::Timeline timeline_;
 };
 
 }  // namespace
 
-std::optional<model::Timeline> timeline_of(const Fault& fault) {
-  Sketch sketch(fault);
-  sketch.add_with_relatives(fault.other);
-  sketch.add_with_relatives(fault.event);
+std::optional<model::Timeline> timeline_of(const Violation& violation) {
+  Sketch sketch(violation);
+  sketch.add_with_relatives(violation.other);
+  sketch.add_with_relatives(violation.event);
   return std::move(sketch).finish();
 }
 

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
+#include "model/failure.hpp"
 #include "model/timeline.hpp"
 
 namespace tracevet::model {
@@ -37,20 +36,10 @@ struct Example {
   bool operator==(const Example&) const = default;
 };
 
-/// A count, a time in nanoseconds, or a name.
-using Parameter = std::variant<std::int64_t, std::string>;
-using Parameters = std::map<std::string, Parameter>;
-
 /// One thing that is wrong with one trace, however many events show it. Its strings may hold any
 /// bytes from the trace: renderers escape them.
-struct Finding {
-  std::string rule;
-  std::string code;         ///< Which of the rule's ways to fail. The first release stored none.
-  std::string expectation;  ///< The spec that was missed, if the rule is `expectation`.
+struct Finding : Failure {
   Severity severity = Severity::error;
-  std::uint64_t count = 0;  ///< Events at fault.
-  Parameters parameters;    ///< "total", where there is one, is what `count` is a share of.
-  std::string message;      ///< Derived from the above, for people. Nothing parses it.
   std::string impact;  ///< What follows, and which numbers can still be trusted.
   std::string path;
   std::vector<Example> examples;

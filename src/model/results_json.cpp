@@ -91,14 +91,14 @@ Timeline timeline(const Json& json) {
 }
 
 Finding finding(const Json& json) {
-  return {.rule = required(json, "rule"),
-          .severity = severity_of(json),
-          .count = get<std::uint64_t>(json, "count"),
-          .message = text(json, "message"),
-          .impact = text(json, "impact"),
-          .path = text(json, "path"),
-          .examples = list(json, "examples", example),
-          .timeline = part(json, "timeline", timeline)};
+  return {{.rule = required(json, "rule"),
+           .count = get<std::uint64_t>(json, "count"),
+           .message = text(json, "message")},
+          severity_of(json),
+          text(json, "impact"),
+          text(json, "path"),
+          list(json, "examples", example),
+          part(json, "timeline", timeline)};
 }
 
 ExpectationOutcome expectation(const Json& json) {

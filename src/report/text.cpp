@@ -100,6 +100,11 @@ class TextWriter {
 
   void write(const model::Topic& topic) {
     line("{}: {}\n\n{}", paint_(Colour::bold, topic.name), topic.summary, topic.explanation);
+    std::size_t width = 0;
+    for (const model::TopicCode& code : topic.codes) width = std::max(width, code.name.size());
+    if (!topic.codes.empty()) line("\nCodes:");
+    for (const model::TopicCode& code : topic.codes)
+      line("  {:<{}}  {:<7}  {}", code.name, width, name_of(code.severity), code.summary);
   }
 
  private:

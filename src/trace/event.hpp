@@ -89,6 +89,8 @@ class Event {
     }
     return {};
   }
+  /// Slower, for an event or two.
+  ArgValue arg(std::string_view name) const { return arg(trace_->key(name)); }
 
   /// For work and waits, the call that caused it. For a host slice, the operator or annotation
   /// around it.

@@ -3,19 +3,53 @@
 #include <limits>
 #include <set>
 
-#include "check/expect/census.hpp"
+#include "check/expect/near_misses.hpp"
 #include "util/sort.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::check {
 namespace {
 
-constexpr std::size_t most_examples = 8;  ///< The checker allows an expectation at least so many.
+constexpr std::size_t most_examples = 8;  ///< Enough to see what was there.
+
+using enum model::Severity;
+
+std::string with_duration(const Violation& violation) {
+  return fmt::format("{}: {}", describe(violation.event),
+                     util::format_duration(violation.event.duration()));
+}
+
+constexpr std::string_view impact = "the trace does not show what the workload should have done";
+constexpr Code too_few{"too-few", error, "fewer events than `count` asks for",
+                       "found {found:number}", impact};
+constexpr Code too_many = too_few.variant("too-many", error, "more events than `count` allows");
+constexpr Code wrong_rows{"wrong-rows", error, "they are on another number of rows",
+                          "found {found:row}", impact};
+constexpr Code wrong_overlap{"wrong-overlap", error, "their overlap is out of bounds",
+                             "found an overlap of {found:time}", impact};
+constexpr Code wrong_total{"wrong-total", error, "their total duration is out of bounds",
+                           "found a total of {found:time}", impact};
+constexpr Code wrong_duration{"wrong-duration",
+                              error,
+                              "an event's duration is out of bounds",
+                              "found {share:event} of another duration",
+                              impact,
+                              with_duration};
+constexpr Code wrong_trace{
+    "wrong-trace", error, "the trace has another rank, world size or back end",
+    "its {property} is {found}",
+    "the trace may be of another process or machine; its events are unaffected"};
 
 struct Miss {
-  std::string problem;
-  Faults culprits;                  ///< Events that break a bound by themselves,
-  std::vector<Lookalikes> instead;  ///< or else what there was to select from.
+  Code code;
+  Parameters parameters;
+  Violations culprits;            ///< Events that break a bound by themselves,
+  std::vector<NearMiss> instead;  ///< or else what there was to select from.
+
+  std::string pattern() const {
+    return fmt::format("{}{}", parameters.contains("clause") ? "wanted `{clause}`, " : "",
+                       code.message);
+  }
 };
 
 Nanoseconds overlap_of(std::vector<Event> events) {
@@ -39,47 +73,43 @@ class Judge {
   void run() {
     const std::span clauses(expectation_.clauses);
     std::vector<Event> selected;
-    if (const auto miss = apply(clauses.front(), Event(), selected)) {
-      if (miss->culprits.empty())
-        return audit_.report(1, verdict(miss->problem), lines_of(miss->instead, most_examples));
-      return audit_.report(miss->culprits, verdict(miss->problem),
-                           [](const Fault& fault) { return with_duration(fault.event); });
+    if (auto miss = apply(clauses.front(), Event(), selected)) {
+      const std::string pattern = miss->pattern();
+      miss->code.message = pattern;
+      if (!miss->culprits.empty())
+        return audit_.report(miss->code, miss->culprits, miss->parameters);
+      return audit_.report(miss->code, 1, miss->parameters, lines_of(miss->instead, most_examples));
     }
-    Faults faults;
+    Violations unmet;
     is_explaining_ = false;
     for (const Event event : selected) {
-      if (miss_under(event, clauses.subspan(1))) faults.push_back({event});
+      if (miss_under(event, clauses.subspan(1))) unmet.push_back({event});
     }
+    if (unmet.empty()) return;
     is_explaining_ = true;
-    audit_.report(
-        faults,
-        verdict(fmt::format("not met under {}", share(faults.size(), selected.size(), "event"))),
-        [&](const Fault& fault) {
-          return fmt::format("{}: {}", describe(fault.event),
-                             summary(miss_under(fault.event, clauses.subspan(1)).value_or(Miss())));
-        });
+    const auto inner = [&](const Violation& outer) {
+      return miss_under(outer.event, clauses.subspan(1)).value_or(Miss{too_few});
+    };
+    Code code = inner(std::ranges::min(unmet, {}, [](const Violation& outer) {
+                  return outer.event.start();
+                })).code;
+    code.message = "not met under {share:event}";
+    audit_.report(code, unmet, out_of(selected.size()), [&](const Violation& outer) {
+      return fmt::format("{}: {}", describe(outer.event), summary(inner(outer)));
+    });
   }
 
  private:
-  Verdict verdict(std::string_view problem) const {
-    return {.message = fmt::format("expected `{}`: {}", expectation_.spec, problem),
-            .impact = "the trace does not show what the workload should have done"};
-  }
-
-  static std::string with_duration(Event event) {
-    return fmt::format("{}: {}", describe(event), util::format_duration(event.duration()));
-  }
-
   static std::string summary(const Miss& miss) {
+    std::string problem = format_message(miss.pattern(), miss.culprits.size(), miss.parameters);
     if (!miss.culprits.empty())
-      return fmt::format("{}, such as {}", miss.problem,
-                         with_duration(miss.culprits.front().event));
+      return fmt::format("{}, such as {}", problem, with_duration(miss.culprits.front()));
     constexpr std::size_t most_shown = 4;
     std::vector<std::string> parts;
     for (const model::Example& example : lines_of(miss.instead, most_shown))
       parts.push_back(example.text);
-    return parts.empty() ? miss.problem
-                         : fmt::format("{}; there were {}", miss.problem, util::join(parts, "; "));
+    return parts.empty() ? problem
+                         : fmt::format("{}; there were {}", problem, util::join(parts, "; "));
   }
 
   std::optional<Miss> miss_under(Event scope, std::span<const Clause> clauses) {
@@ -100,52 +130,48 @@ class Judge {
       auto miss = breach(bound, selected);
       if (!miss) continue;
       // The message quotes the spec, so only one of several clauses needs naming.
-      miss->problem = expectation_.clauses.size() == 1
-                          ? "found " + miss->problem
-                          : fmt::format("wanted `{} {}`, found {}", clause.selection(), bound.text,
-                                        miss->problem);
+      if (expectation_.clauses.size() > 1)
+        miss->parameters["clause"] = clause.selection() + " " + bound.text;
       if (miss->culprits.empty() && is_explaining_)
-        miss->instead = census(selector_, clause, scope);
+        miss->instead = near_misses(selector_, clause, scope);
       return miss;
     }
     return std::nullopt;
   }
 
   static std::optional<Miss> breach(const Term& bound, const std::vector<Event>& selected) {
-    const auto unless = [&](auto actual, std::string problem) {
-      return bound.holds_for_number(static_cast<long double>(actual))
+    const auto wanted = static_cast<std::int64_t>(bound.number.value_or(0));
+    const auto unless = [&](std::int64_t found, const Code& code) {
+      return bound.holds_for_number(found)
                  ? std::nullopt
-                 : std::optional(Miss{std::move(problem)});
+                 : std::optional(Miss{code, {{"found", found}, {"wanted", wanted}}});
     };
-    if (bound.property == Property::count)
-      return unless(selected.size(),
-                    selected.empty() ? "none" : util::with_commas(selected.size()));
+    if (bound.property == Property::count) {
+      const bool wants_more =
+          std::ssize(selected) < wanted || bound.relation == Relation::above || selected.empty();
+      return unless(std::ssize(selected), wants_more ? too_few : too_many);
+    }
     if (bound.property == Property::rows) {
       std::set<std::uint32_t> rows;
       for (const Event event : selected) rows.insert(event.row_id());
-      return unless(rows.size(), util::count_of(rows.size(), "row"));
+      return unless(std::ssize(rows), wrong_rows);
     }
-    if (bound.property == Property::overlap) {
-      const Nanoseconds overlap = overlap_of(selected);
-      return unless(overlap, "an overlap of " + util::format_duration(overlap));
-    }
+    if (bound.property == Property::overlap) return unless(overlap_of(selected), wrong_overlap);
     Nanoseconds total = 0;
-    Faults culprits;
+    Violations culprits;
     for (const Event event : selected) {
       total = util::add_times(total, event.duration());
       if (!bound.holds_for_number(event.duration())) culprits.push_back({event});
     }
-    if (bound.property == Property::total)
-      return unless(total, "a total of " + util::format_duration(total));
+    if (bound.property == Property::total) return unless(total, wrong_total);
     if (culprits.empty()) return std::nullopt;
-    return Miss{share(culprits.size(), selected.size(), "event") + " of another duration",
-                culprits};
+    return Miss{wrong_duration, out_of(selected.size()), culprits};
   }
 
   const Expectation& expectation_;
   Audit& audit_;
   Selector selector_;
-  bool is_explaining_ = true;  ///< A census is costly, and few of them are shown.
+  bool is_explaining_ = true;  ///< Near misses are costly, and few of them are shown.
 };
 
 std::optional<std::string> property_of(const Trace& trace, Property property) {
@@ -155,20 +181,40 @@ std::optional<std::string> property_of(const Trace& trace, Property property) {
   return value ? std::optional(std::to_string(*value)) : std::nullopt;
 }
 
-}  // namespace
-
-void judge(const Expectation& expectation, const Trace& trace, Audit& audit) {
-  const Clause& clause = expectation.clauses.front();
-  if (clause.subject != Subject::trace) return Judge(expectation, trace, audit).run();
+void judge_trace(const Clause& clause, const Trace& trace, Audit& audit) {
   for (const Term& filter : clause.filters) {
     const auto actual = property_of(trace, filter.property);
     if (actual && filter.holds_for_text(*actual)) continue;
-    return audit.report(
-        1, {.message = fmt::format("expected `{}`: its {} is {}", expectation.spec,
-                                   property_names.at(static_cast<std::size_t>(filter.property)),
-                                   actual.value_or("none")),
-            .impact = "the trace may be of another process or machine; its events are unaffected"});
+    const std::string property(property_names.at(static_cast<std::size_t>(filter.property)));
+    return audit.report(wrong_trace, 1,
+                        {{"property", property}, {"found", actual.value_or("none")}});
   }
+}
+
+}  // namespace
+
+Rule expectation_rule() {
+  return {.id = expectation_id,
+          .summary = "The trace shows what a scenario, or `--expect`, says that it must.",
+          .explanation = Expectation::manual(),
+          .codes = {too_few, too_many, wrong_rows, wrong_overlap, wrong_total, wrong_duration,
+                    wrong_trace}};
+}
+
+std::vector<model::Finding> judge(const Expectation& expectation, const Trace& trace,
+                                  std::size_t examples) {
+  Audit audit(std::max(examples, most_examples), 0);
+  if (const Clause& clause = expectation.clauses.front(); clause.subject == Subject::trace) {
+    judge_trace(clause, trace, audit);
+  } else {
+    Judge(expectation, trace, audit).run();
+  }
+  std::vector<model::Finding> findings = audit.take_findings();
+  for (model::Finding& finding : findings) {
+    finding.expectation = expectation.spec;
+    finding.message = fmt::format("expected `{}`: {}", expectation.spec, finding.message);
+  }
+  return findings;
 }
 
 }  // namespace tracevet::check

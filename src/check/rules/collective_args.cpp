@@ -12,6 +12,19 @@ Metadata that is absent throughout, as before 2024 and with XCCL, is a note; glo
 kernel with none, or with no such operator, warns when other kernels have it.
 )";
 
+constexpr std::string_view impact =
+    "message sizes and bandwidth cannot be worked out from these kernels; times are unaffected";
+constexpr Code differs{"differs", error, "a kernel's metadata is not its operator's",
+                       "{share:collective kernel} did not carry the operator's metadata", impact};
+constexpr Code no_metadata{"no-metadata", warning, "a kernel has no metadata, though others do",
+                           "{share:collective kernel} had no metadata", impact};
+constexpr Code no_record{"no-record", warning, "a kernel has no such operator, though others do",
+                         "{share:collective kernel} ran outside any record_param_comms", impact};
+constexpr Code never_metadata =
+    no_metadata.variant("never-metadata", note, "no kernel has metadata");
+constexpr Code never_recorded =
+    no_record.variant("never-recorded", note, "no kernel has such an operator");
+
 constexpr std::array shared_args{"Collective name", "dtype", "In msg nelems", "Out msg nelems",
                                  "Group size"};
 
@@ -34,11 +47,11 @@ class Metadata {
     return std::nullopt;
   }
 
-  std::string describe_difference(const Fault& fault) const {
-    const std::size_t index = difference(fault.event, fault.other).value_or(0);
-    const trace::ArgValue found = fault.event.arg(keys_[index]);
-    return fmt::format("{}: \"{}\" is {}, not {}", describe(fault.event), shared_args.at(index),
-                       found ? found.text() : "missing", fault.other.arg(keys_[index]).text());
+  std::string describe_difference(const Violation& violation) const {
+    const std::size_t index = difference(violation.event, violation.other).value_or(0);
+    const trace::ArgValue found = violation.event.arg(keys_[index]);
+    return fmt::format("{}: \"{}\" is {}, not {}", describe(violation.event), shared_args.at(index),
+                       found ? found.text() : "missing", violation.other.arg(keys_[index]).text());
   }
 
   Event record_of(Event kernel) const {
@@ -63,9 +76,9 @@ void check(const Trace& trace, Audit& audit) {
                             util::any_matches(trace.profile().work.collective_kernels, label.name));
   }
   const Metadata metadata(trace);
-  Faults differing;
-  Faults bare;
-  Faults unrecorded;
+  Violations differing;
+  Violations bare;
+  Violations unrecorded;
   std::size_t described = 0;
   for (const Event kernel : trace.of(Kind::kernel)) {
     // A graph's kernels were recorded at capture, if at all.
@@ -84,22 +97,10 @@ void check(const Trace& trace, Audit& audit) {
       if (metadata.difference(kernel, record)) differing.push_back({kernel, record});
     }
   }
-
-  constexpr std::string_view impact =
-      "message sizes and bandwidth cannot be worked out from these kernels; times are unaffected";
-  const auto message = [&](const Faults& faults, std::string_view problem) {
-    return fmt::format("{} {}", share(faults.size(), audit.checked(), "collective kernel"),
-                       problem);
-  };
-  const Severity absence = described == 0 ? Severity::note : Severity::warning;
-  audit.report(
-      differing,
-      {Severity::error, message(differing, "did not carry the operator's metadata"), impact},
-      [&](const Fault& fault) { return metadata.describe_difference(fault); });
-  audit.report(bare, {absence, message(bare, "had no metadata"), impact});
-  audit.report(
-      unrecorded,
-      {absence, message(unrecorded, fmt::format("ran outside any {}", collective_record)), impact});
+  audit.report(differs, differing, {},
+               [&](const Violation& violation) { return metadata.describe_difference(violation); });
+  audit.report(described == 0 ? never_metadata : no_metadata, bare);
+  audit.report(described == 0 ? never_recorded : no_record, unrecorded);
 }
 
 }  // namespace
@@ -108,6 +109,7 @@ Rule collective_args() {
   return {.id = "collective-args",
           .summary = "Collective operators and their kernels carry the same metadata.",
           .explanation = explanation,
+          .codes = {differs, no_metadata, no_record, never_metadata, never_recorded},
           .args = {shared_args.begin(), shared_args.end()},
           .check = check};
 }

@@ -13,6 +13,34 @@ A graph launch needs an id of its own too, but runs any number of kernels. The d
 runtime call makes may share its id, as on XPU.
 )";
 
+std::string with_rival(const Violation& violation) {
+  const auto& [launch, rival] = violation;
+  return fmt::format("{}, as has {} on line {}", describe(launch), rival.name(),
+                     rival.place().line);
+}
+
+std::string with_kernels(const Violation& violation) {
+  return fmt::format("{}, {}", describe(violation.event),
+                     util::count_of(violation.event.work().size(), "kernel"));
+}
+
+constexpr std::string_view impact =
+    "kernels are charged to the wrong operators, or to none; kernel times are unaffected";
+constexpr Code no_id{"no-id", error, "a launch has no correlation id",
+                     "{share:launch} had no correlation id", impact};
+constexpr Code reused_id{"reused-id",
+                         error,
+                         "two calls have one id",
+                         "{share:launch} shared a correlation id with another call",
+                         impact,
+                         with_rival};
+constexpr Code several_kernels{"several-kernels",
+                               error,
+                               "a plain launch has several kernels on one device",
+                               "{share:launch} ran more than one kernel",
+                               impact,
+                               with_kernels};
+
 /// Another call of the same layer and process with the launch's id, that is not part of it.
 Event rival_of(Event launch, Events calls, std::size_t index, Nanoseconds slack) {
   const auto is_rival = [&](Event other) {
@@ -42,38 +70,19 @@ bool has_several_kernels(Event launch) {
 }
 
 void check(const Trace& trace, Audit& audit) {
-  Faults unnumbered;
-  Faults reused;
-  Faults crowded;
   const Events calls = trace.calls();
   for (std::size_t index = 0; index < calls.size(); ++index) {
     const Event launch = calls[index];
     if (!is_launch(launch.role())) continue;
     audit.add_checked();
     if (launch.correlation() == 0) {
-      unnumbered.push_back({launch});
+      audit.flag(no_id, launch);
     } else if (const Event rival = rival_of(launch, calls, index, trace.resolution())) {
-      reused.push_back({launch, rival});
+      audit.flag(reused_id, launch, rival);
     } else if (launch.role() == Role::kernel_launch && has_several_kernels(launch)) {
-      crowded.push_back({launch});
+      audit.flag(several_kernels, launch);
     }
   }
-  const auto verdict = [&](const Faults& faults, std::string_view problem) {
-    return Verdict{
-        .message = fmt::format("{} {}", share(faults.size(), audit.checked(), "launch"), problem),
-        .impact =
-            "kernels are charged to the wrong operators, or to none; kernel times are unaffected"};
-  };
-  audit.report(unnumbered, verdict(unnumbered, "had no correlation id"));
-  audit.report(reused, verdict(reused, "shared a correlation id with another call"),
-               [](const Fault& fault) {
-                 return fmt::format("{}, as has {} on line {}", describe(fault.event),
-                                    fault.other.name(), fault.other.place().line);
-               });
-  audit.report(crowded, verdict(crowded, "ran more than one kernel"), [](const Fault& fault) {
-    return fmt::format("{}, {}", describe(fault.event),
-                       util::count_of(fault.event.work().size(), "kernel"));
-  });
 }
 
 }  // namespace
@@ -82,6 +91,7 @@ Rule correlation_unique() {
   return {.id = "correlation-unique",
           .summary = "A plain launch has a nonzero id of its own, and one kernel.",
           .explanation = explanation,
+          .codes = {no_id, reused_id, several_kernels},
           .check = check};
 }
 

@@ -14,24 +14,36 @@ positive integers, and a copy's bandwidth is its bytes over its duration.
 It always warns, since older tracers wrote fewer fields.
 )";
 
-using Problems = std::map<std::string, Faults>;
+constexpr std::string_view impact =
+    "occupancy and bandwidth analysis is incomplete or wrong; times are unaffected";
+constexpr Code wrong_bandwidth{
+    "wrong-bandwidth", warning, "a bandwidth is not bytes over duration",
+    "{share:device event} had a bandwidth other than bytes over duration", impact};
+constexpr Code bad_extent{
+    "bad-extent", warning, "a grid or block is not three positive integers",
+    "{share:device event} had a grid or block that is not three positive integers", impact};
+constexpr Code bad_size{"bad-size", warning, "a size is not a count of bytes",
+                        "{share:device event} had a size that is not a count of bytes", impact};
+constexpr Code missing_arg{"missing-arg", warning, "work lacks an arg that its back end writes",
+                           "{share:device event} had no \"{arg}\"", impact};
+
+using Lacking = std::map<std::string, Violations>;  ///< By arg.
 
 struct RequiredArg {
-  std::string problem;
+  std::string name;
   trace::ArgKey key;
 };
 
 std::vector<RequiredArg> required(const Trace& trace, const std::vector<std::string>& names) {
   std::vector<RequiredArg> args;
-  for (const std::string& name : names)
-    args.push_back({fmt::format("had no \"{}\"", name), trace.key(name)});
+  for (const std::string& name : names) args.push_back({name, trace.key(name)});
   return args;
 }
 
-void require(const std::vector<RequiredArg>& args, Event work, Problems& problems) {
+void require(const std::vector<RequiredArg>& args, Event work, Lacking& lacking) {
   const auto missing =
       std::ranges::find_if(args, [&](const auto& arg) { return !work.arg(arg.key); });
-  if (missing != args.end()) problems[missing->problem].push_back({work});
+  if (missing != args.end()) lacking[missing->name].push_back({work});
 }
 
 /// A list of three positive integers.
@@ -40,24 +52,23 @@ bool is_extent(trace::ArgValue value) {
   return value.is(trace::JsonType::array) && pattern.is_found_in(value.text());
 }
 
-void check_kernels(const Trace& trace, Problems& problems) {
+void check_kernels(const Trace& trace, Lacking& lacking, Audit& audit) {
   const auto of_all = required(trace, trace.profile().work.kernel_args);
   const auto of_launched = required(trace, trace.profile().work.launched_kernel_args);
   const std::array extent_keys{trace.key("grid"), trace.key("block")};
-  std::unordered_map<std::int64_t, bool> verdicts;  // Few values occur, many times each.
+  std::unordered_map<std::int64_t, bool> soundness;  // Few values occur, many times each.
   for (const Event kernel : trace.of(Kind::kernel)) {
-    require(of_all, kernel, problems);
+    require(of_all, kernel, lacking);
     if (kernel.parent() && kernel.parent().role() == Role::kernel_launch)
-      require(of_launched, kernel, problems);
+      require(of_launched, kernel, lacking);
     const bool is_sound = std::ranges::all_of(extent_keys, [&](trace::ArgKey key) {
       const trace::ArgValue value = kernel.arg(key);
       if (!value.is(trace::JsonType::array)) return !value;
-      const auto [verdict, is_new] = verdicts.try_emplace(value.identity());
-      if (is_new) verdict->second = is_extent(value);
-      return verdict->second;
+      const auto [known, is_new] = soundness.try_emplace(value.identity());
+      if (is_new) known->second = is_extent(value);
+      return known->second;
     });
-    if (!is_sound)
-      problems["had a grid or block that is not three positive integers"].push_back({kernel});
+    if (!is_sound) audit.flag(bad_extent, kernel);
   }
 }
 
@@ -71,38 +82,32 @@ bool is_bandwidth_of(double bandwidth, double bytes, Event copy, Nanoseconds res
          bandwidth <= (most * (1 + relative_error)) + printing_error;
 }
 
-void check_copies(const Trace& trace, Problems& problems) {
+void check_copies(const Trace& trace, Lacking& lacking, Audit& audit) {
   const auto of_copies = required(trace, trace.profile().work.copy_args);
   const trace::ArgKey bytes_key = trace.key("bytes");
   const trace::ArgKey bandwidth_key = trace.key("memory bandwidth (GB/s)");
   for (const Kind kind : {Kind::copy, Kind::memset}) {
     for (const Event copy : trace.of(kind)) {
-      if (kind == Kind::copy) require(of_copies, copy, problems);
+      if (kind == Kind::copy) require(of_copies, copy, lacking);
       const trace::ArgValue size = copy.arg(bytes_key);
       const auto bytes = size.number();
       const auto bandwidth = copy.arg(bandwidth_key).number();
       if (size && bytes.value_or(-1) < 0) {
-        problems["had a size that is not a count of bytes"].push_back({copy});
+        audit.flag(bad_size, copy);
       } else if (bytes && bandwidth && copy.duration() > trace.resolution() &&
                  !is_bandwidth_of(*bandwidth, *bytes, copy, trace.resolution())) {
-        problems["had a bandwidth other than bytes over duration"].push_back({copy});
+        audit.flag(wrong_bandwidth, copy);
       }
     }
   }
 }
 
 void check(const Trace& trace, Audit& audit) {
-  Problems problems;
-  check_kernels(trace, problems);
-  check_copies(trace, problems);
+  Lacking lacking;
+  check_kernels(trace, lacking, audit);
+  check_copies(trace, lacking, audit);
   audit.add_checked(trace.work().size());
-  for (const auto& [problem, faults] : problems) {
-    audit.report(
-        faults,
-        {Severity::warning,
-         fmt::format("{} {}", share(faults.size(), audit.checked(), "device event"), problem),
-         "occupancy and bandwidth analysis is incomplete or wrong; times are unaffected"});
-  }
+  for (const auto& [arg, work] : lacking) audit.report(missing_arg, work, {{"arg", arg}});
 }
 
 }  // namespace
@@ -111,6 +116,7 @@ Rule device_args() {
   return {.id = "device-args",
           .summary = "Kernels and copies have their back end's fields, with consistent values.",
           .explanation = explanation,
+          .codes = {wrong_bandwidth, bad_extent, bad_size, missing_arg},
           .args = {"grid", "block", "bytes", "memory bandwidth (GB/s)"},
           .check = check};
 }

@@ -13,6 +13,25 @@ With no window in the trace, a slice warns when it outlasts the events by ten se
 error ten minutes after that.
 )";
 
+std::string with_duration(const Violation& violation) {
+  return fmt::format("{}: {}", describe(violation.event),
+                     util::format_duration(violation.event.duration()));
+}
+
+constexpr std::string_view impact =
+    "totals that include these slices are wrong; counts and other durations are unaffected";
+constexpr Code negative{
+    "negative", error,        "a duration is negative", "{share:slice} had a negative duration",
+    impact,     with_duration};
+constexpr Code too_long{"too-long",
+                        error,
+                        "a slice is longer than the recording",
+                        "{share:slice} lasted longer than the recording's {recording:time}",
+                        impact,
+                        with_duration};
+constexpr Code maybe_too_long = too_long.variant(
+    "maybe-too-long", warning, "the same, but it may have been open when the profiler stopped");
+
 /// Some events lie just outside the window that the trace marks, and they lengthen it.
 Nanoseconds length_of_recording(const Trace& trace) {
   const Recording recording = Recording::of(trace);
@@ -37,15 +56,14 @@ void check(const Trace& trace, Audit& audit) {
   const Nanoseconds impossible = doubtful + (is_marked ? 0 : 600 * util::second);
   const trace::ArgKey finished = trace.key("finished");
 
-  Faults negative;
-  Faults overlong;
-  Faults left_open;
+  Violations overlong;
+  Violations left_open;
   const Event session = session_of(trace);
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
     if (event.phase() != 'X' || !event.is_valid(trace::Field::duration)) continue;
     audit.add_checked();
-    if (event.duration() < 0) negative.push_back({event, session});
+    if (event.duration() < 0) audit.flag(negative, event, session);
     if (event.duration() <= doubtful || event.start() == 0 || !is_activity(event.kind())) continue;
     const bool may_stay_open = event.kind() == Kind::annotation ||
                                event.kind() == Kind::device_annotation ||
@@ -53,27 +71,8 @@ void check(const Trace& trace, Audit& audit) {
     (may_stay_open || event.duration() <= impossible ? left_open : overlong)
         .push_back({event, session});
   }
-
-  const auto with_duration = [](const Fault& fault) {
-    return fmt::format("{}: {}", describe(fault.event),
-                       util::format_duration(fault.event.duration()));
-  };
-  const auto too_long = [&](const Faults& faults) {
-    return fmt::format("{} lasted longer than the recording's {}",
-                       share(faults.size(), audit.checked(), "slice"),
-                       util::format_duration(length));
-  };
-  constexpr std::string_view impact =
-      "totals that include these slices are wrong; counts and other durations are unaffected";
-  audit.report(
-      negative,
-      {.message = share(negative.size(), audit.checked(), "slice") + " had a negative duration",
-       .impact = impact},
-      with_duration);
-  audit.report(overlong, {.message = too_long(overlong), .impact = impact}, with_duration);
-  audit.report(left_open,
-               {.severity = Severity::warning, .message = too_long(left_open), .impact = impact},
-               with_duration);
+  audit.report(too_long, overlong, {{"recording", length}});
+  audit.report(maybe_too_long, left_open, {{"recording", length}});
 }
 
 }  // namespace
@@ -82,6 +81,7 @@ Rule dur_plausible() {
   return {.id = "dur-plausible",
           .summary = "No duration is negative, or longer than the recording.",
           .explanation = explanation,
+          .codes = {negative, too_long, maybe_too_long},
           .args = {"finished"},
           .tolerance = 0,
           .check = check};

@@ -14,6 +14,13 @@ A pid or tid may be a string, and `"7"` is the same row as `7`. Times may be in 
 exporter always writes them so. A `stream` arg that is not an integer warns.
 )";
 
+constexpr Code bad_field{"bad-field", error, "a field is missing or of the wrong type",
+                         "{share:event} had a field missing or of the wrong type",
+                         "viewers drop or misplace these events; the others are unaffected"};
+constexpr Code bad_stream{"bad-stream", warning, "a `stream` is not an integer",
+                          "{share:event} had a stream that is not an integer",
+                          "analysers that group by stream fail on them; times are unaffected"};
+
 using trace::Field;
 
 constexpr unsigned bits(std::initializer_list<Field> fields) {
@@ -89,8 +96,7 @@ class Schema {
 void check(const Trace& trace, Audit& audit) {
   const Schema schema(trace);
   const trace::ArgKey stream = trace.key("stream");
-  Faults wrong;
-  Faults odd_streams;
+  Violations wrong;
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
     if (Schema::missing(event) != 0 || schema.malformed(event) != 0 ||
@@ -98,22 +104,13 @@ void check(const Trace& trace, Audit& audit) {
       wrong.push_back({event});
     } else if (event.kind() == Kind::op || is_work(event.kind())) {
       const trace::ArgValue value = event.arg(stream);
-      if (value && !value.integer()) odd_streams.push_back({event});
+      if (value && !value.integer()) audit.flag(bad_stream, event);
     }
   }
   audit.add_checked(trace.size());
-  audit.report(wrong,
-               {.message = share(wrong.size(), trace.size(), "event") +
-                           " had a field missing or of the wrong type",
-                .impact = "viewers drop or misplace these events; the others are unaffected"},
-               [&](const Fault& fault) {
-                 return fmt::format("{}: {}", describe(fault.event), schema.problem(fault.event));
-               });
-  audit.report(odd_streams,
-               {.severity = Severity::warning,
-                .message = share(odd_streams.size(), trace.size(), "event") +
-                           " had a stream that is not an integer",
-                .impact = "analysers that group by stream fail on them; times are unaffected"});
+  audit.report(bad_field, wrong, {}, [&](const Violation& violation) {
+    return fmt::format("{}: {}", describe(violation.event), schema.problem(violation.event));
+  });
 }
 
 }  // namespace
@@ -122,6 +119,7 @@ Rule event_schema() {
   return {.id = "event-schema",
           .summary = "Each event has the fields that its phase needs, of the right types.",
           .explanation = explanation,
+          .codes = {bad_field, bad_stream},
           .args = {"stream"},
           .check = check};
 }

@@ -11,27 +11,47 @@ A launch inside an operator that has no id warns. If none has one, which the opt
 `disable_external_correlation` asks for, it is a note.
 )";
 
+constexpr std::string_view impact =
+    "device time is charged to the wrong operator, or to none; kernel times are unaffected";
+constexpr Code wrong_operator{"wrong-operator",
+                              error,
+                              "a launch names an operator that does not contain it",
+                              "{share:launch} named an operator that was not running",
+                              impact,
+                              [](const Violation& pair) { return relate(pair, "names"); }};
+constexpr Code work_differs{"work-differs",
+                            error,
+                            "work and its launch name different operators",
+                            "{count:device event} named another operator than the launch did",
+                            impact,
+                            [](const Violation& pair) { return relate(pair, "differs from"); }};
+constexpr Code unlinked{"unlinked",
+                        warning,
+                        "a launch inside an operator has no id, though others do",
+                        "{count:launch} inside an operator had no External id",
+                        impact,
+                        [](const Violation& pair) { return relate(pair, "is inside"); }};
+constexpr Code never_linked = unlinked.variant("never-linked", note, "no launch has an id");
+
 bool names_op(Event event) {
   return event.external_id() != 0 && event.external_id() != event.correlation();
 }
 
-struct Findings {
-  Faults elsewhere;
-  Faults unlinked;
-  Faults differing;
+struct Links {
+  Violations missing;
   std::size_t linked = 0;
 };
 
-void check_call(Event call, const Trace& trace, Audit& audit, Findings& found) {
+void check_call(Event call, const Trace& trace, Audit& audit, Links& found) {
   if (!names_op(call)) {
     if (call.external_id() == 0 && is_launch(call.role()) && call.op())
-      found.unlinked.push_back({call, call.op()});
+      found.missing.push_back({call, call.op()});
     return;
   }
   ++found.linked;
   for (const Event work : call.work()) {
     if (names_op(work) && work.external_id() != call.external_id())
-      found.differing.push_back({work, call});
+      audit.flag(work_differs, work, call);
   }
 
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
@@ -44,38 +64,16 @@ void check_call(Event call, const Trace& trace, Audit& audit, Findings& found) {
   audit.add_checked();
   constexpr std::size_t most_namesakes = 64;  // Beyond this the ids are broken as a whole.
   if (named.size() > most_namesakes || std::ranges::none_of(named, holds_call))
-    found.elsewhere.push_back({call, named.front()});
+    audit.flag(wrong_operator, call, named.front());
 }
 
 void check(const Trace& trace, Audit& audit) {
-  Findings found;
+  Links found;
   for (const Event call : trace.calls()) {
     if (call.is_timed() && (is_launch(call.role()) || call.has_work()))
       check_call(call, trace, audit, found);
   }
-  constexpr std::string_view impact =
-      "device time is charged to the wrong operator, or to none; kernel times are unaffected";
-  const auto naming = [](std::string_view relation) {
-    return [=](const Fault& fault) {
-      return fmt::format("{} {} {}", describe(fault.event), relation, describe(fault.other));
-    };
-  };
-  audit.report(found.elsewhere,
-               {.message = share(found.elsewhere.size(), audit.checked(), "launch") +
-                           " named an operator that was not running",
-                .impact = impact},
-               naming("names"));
-  audit.report(found.differing,
-               {.message = util::count_of(found.differing.size(), "device event") +
-                           " named another operator than the launch did",
-                .impact = impact},
-               naming("differs from"));
-  audit.report(found.unlinked,
-               {.severity = found.linked == 0 ? Severity::note : Severity::warning,
-                .message = util::count_of(found.unlinked.size(), "launch") +
-                           " inside an operator had no External id",
-                .impact = impact},
-               naming("is inside"));
+  audit.report(found.linked == 0 ? never_linked : unlinked, found.missing);
 }
 
 }  // namespace
@@ -84,6 +82,7 @@ Rule external_id() {
   return {.id = "external-id",
           .summary = "The operator that a launch names is one that contains it.",
           .explanation = explanation,
+          .codes = {wrong_operator, work_differs, unlinked, never_linked},
           .tolerance = 0,
           .check = check};
 }

@@ -14,15 +14,28 @@ notes instead of errors. The same holds for a copy in which `tracevet repair` ha
 loss, and that copy gets a warning.
 )";
 
-std::string_view impact_of_cut(const Trace& trace) {
-  if (trace.size() == 0) return "there is nothing to save; export or fetch it again";
-  if (trace.contents().outline.ends_among_events) {
-    return "counts and totals are too low; the events that are there can be trusted, and "
-           "`tracevet repair` saves them";
-  }
-  return "strict parsers reject the file; the events that are there can be trusted, and "
-         "`tracevet repair` saves them";
-}
+constexpr std::string_view cut_short = "the file is cut short after {events:event}{damage?: }";
+constexpr Code cut_before_events{"cut-before-events", error, "the file ends before its first event",
+                                 cut_short, "there is nothing to save; export or fetch it again"};
+constexpr Code cut_among_events{"cut-among-events", error, "the file ends among its events",
+                                cut_short,
+                                "counts and totals are too low; the events that are there can be "
+                                "trusted, and `tracevet repair` saves them"};
+constexpr Code cut_after_events{"cut-after-events", error, "the file ends after its last event",
+                                cut_short,
+                                "strict parsers reject the file; the events that are there can be "
+                                "trusted, and `tracevet repair` saves them"};
+constexpr Code damaged{"damaged", error, "its compression is damaged", "{damage}",
+                       "any byte may be wrong; fetch the file again if you can"};
+constexpr Code repaired{"repaired", warning, "it is a repaired copy that lacks events",
+                        "this is a repaired copy, and lacks events: {loss}",
+                        "counts and totals are too low; the events that are there can be trusted"};
+constexpr std::string_view nothing = "nothing was recorded, or nothing was written";
+constexpr Code empty_file{"empty-file", error, "the file is empty", "the file is empty", nothing};
+constexpr Code no_events{"no-events", error, "the list of events is empty",
+                         "the trace has no events", nothing};
+constexpr Code no_activity{"no-activity", error, "it has only metadata and the profiler's span",
+                           "the trace has no events but the profiler's own", nothing};
 
 void check(const Trace& trace, Audit& audit) {
   audit.add_checked(std::max<std::uint64_t>(trace.size(), 1));
@@ -30,32 +43,22 @@ void check(const Trace& trace, Audit& audit) {
   const trace::DefectTally& cut = contents.outline.defects[trace::Defect::cut_short];
 
   if (cut.items > 0) {
-    const std::string cause = contents.damage.empty() ? "" : ": " + contents.damage;
-    return audit.report(1,
-                        {.message = fmt::format("the file is cut short after {}{}",
-                                                util::count_of(trace.size(), "event"), cause),
-                         .impact = impact_of_cut(trace)},
-                        cut.spots);
+    const Code& code = trace.size() == 0                    ? cut_before_events
+                       : contents.outline.ends_among_events ? cut_among_events
+                                                            : cut_after_events;
+    return audit.report(
+        code, 1, {{"events", std::int64_t{trace.size()}}, {"damage", contents.damage}}, cut.spots);
   }
-  if (!contents.damage.empty()) {
-    return audit.report(1, {.message = contents.damage,
-                            .impact = "any byte may be wrong; fetch the file again if you can"});
-  }
-  if (const auto loss = trace::recorded_loss(trace)) {
-    audit.report(
-        1, {.severity = Severity::warning,
-            .message = "this is a repaired copy, and lacks events: " + util::shorten(*loss, 200),
-            .impact = "counts and totals are too low; the events that are there can be "
-                      "trusted"});
-  }
+  if (!contents.damage.empty()) return audit.report(damaged, 1, {{"damage", contents.damage}});
+  if (const auto loss = trace::recorded_loss(trace))
+    audit.report(repaired, 1, {{"loss", util::shorten(*loss, 200)}});
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     if (is_activity(trace[id].kind())) return;
   }
-  audit.report(1,
-               {.message = contents.outline.is_blank ? "the file is empty"
-                           : trace.size() == 0 ? "the trace has no events"
-                                               : "the trace has no events but the profiler's own",
-                .impact = "nothing was recorded, or nothing was written"});
+  audit.report(contents.outline.is_blank ? empty_file
+               : trace.size() == 0       ? no_events
+                                         : no_activity,
+               1);
 }
 
 }  // namespace
@@ -64,6 +67,8 @@ Rule file_complete() {
   return {.id = "file-complete",
           .summary = "The file has events, is closed, and its compression is intact.",
           .explanation = explanation,
+          .codes = {cut_before_events, cut_among_events, cut_after_events, damaged, repaired, empty_file,
+                    no_events, no_activity},
           .check = check};
 }
 

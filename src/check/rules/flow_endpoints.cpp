@@ -12,8 +12,8 @@ Only launches that have work are judged. A start that has a binding point, or a 
 `"bp": "e"`, warns.
 )";
 
-std::string describe_miss(const Fault& fault) {
-  const auto& [flow, slice] = fault;
+std::string describe_miss(const Violation& violation) {
+  const auto& [flow, slice] = violation;
   const std::string_view end = flow.phase() == 's' ? "start" : "finish";
   if (flow.row_id() != slice.row_id()) {
     return fmt::format("the {} for {} is on row {}/{}, not {}/{}", end, describe(slice),
@@ -23,50 +23,48 @@ std::string describe_miss(const Fault& fault) {
                      util::format_duration(std::abs(flow.start() - slice.start())));
 }
 
+std::string describe_binding(const Violation& violation) {
+  return fmt::format(
+      "{}: {}", describe(violation.other),
+      violation.event.phase() == 's' ? "the start has a \"bp\"" : R"(the finish lacks "bp": "e")");
+}
+
+constexpr Code misplaced{"misplaced",
+                         error,
+                         "an end is not at its slice's row and time",
+                         "{share:flow end} did not sit on the slice that they belong to",
+                         "viewers draw these arrows wrongly or not at all; times are unaffected",
+                         describe_miss};
+constexpr Code stray_finish{
+    "stray-finish", error, "a finish has no work to sit on",
+    "{share:flow end} pointed at work that is not there",
+    "a kernel of a launch that ran several was probably lost; the others are unaffected"};
+constexpr Code misbound{"wrong-binding",
+                        warning,
+                        "an end has the wrong binding point",
+                        "{share:flow end} had the wrong binding point",
+                        "viewers may attach the arrow to the next slice; times are unaffected",
+                        describe_binding};
+
 void check(const Trace& trace, Audit& audit) {
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
-  Faults misplaced;
-  Faults misbound;
   const auto check_end = [&](Event slice) {
     const Event flow = slice.flow();
     if (!flow || slice.start() == 0 || flow.start() == 0) return;
     audit.add_checked();
     if (flow.row_id() != slice.row_id() || std::abs(flow.start() - slice.start()) > slack)
-      misplaced.push_back({flow, slice});
+      audit.flag(misplaced, flow, slice);
     const bool is_bound = flow.phase() == 's' ? !flow.has(trace::Field::binding)
                                               : flow.is_valid(trace::Field::binding);
-    if (!is_bound) misbound.push_back({flow, slice});
+    if (!is_bound) audit.flag(misbound, flow, slice);
   };
   for (const Event call : trace.calls()) {
     if (!call.has_work()) continue;
     check_end(call);
     for (const Event work : call.work()) check_end(work);
   }
-  Faults stray;
-  for (const Event finish : trace.stray_finishes()) stray.push_back({finish});
-  audit.add_checked(stray.size());
-
-  audit.report(misplaced,
-               {.message = share(misplaced.size(), audit.checked(), "flow end") +
-                           " did not sit on the slice that they belong to",
-                .impact = "viewers draw these arrows wrongly or not at all; times are unaffected"},
-               describe_miss);
-  audit.report(
-      stray,
-      {.message =
-           share(stray.size(), audit.checked(), "flow end") + " pointed at work that is not there",
-       .impact =
-           "a kernel of a launch that ran several was probably lost; the others are unaffected"});
-  audit.report(
-      misbound,
-      {Severity::warning,
-       share(misbound.size(), audit.checked(), "flow end") + " had the wrong binding point",
-       "viewers may attach the arrow to the next slice; times are unaffected"},
-      [](const Fault& fault) {
-        return fmt::format("{}: {}", describe(fault.other),
-                           fault.event.phase() == 's' ? "the start has a \"bp\""
-                                                      : R"(the finish lacks "bp": "e")");
-      });
+  for (const Event finish : trace.stray_finishes()) audit.flag(stray_finish, finish);
+  audit.add_checked(trace.stray_finishes().size());
 }
 
 }  // namespace
@@ -75,6 +73,7 @@ Rule flow_endpoints() {
   return {.id = "flow-endpoints",
           .summary = "Each end of a launch's flow sits on its own slice: same row, same time.",
           .explanation = explanation,
+          .codes = {misplaced, stray_finish, misbound},
           .tolerance = 0,
           .needs_every_event = true,
           .check = check};

@@ -15,12 +15,43 @@ copies that the back end's profile names. ROCm's memsets start none. A launch wi
 once, however many kernels it ran.
 )";
 
-std::string_view noun_of(Event call) {
-  if (call.role() == Role::graph_launch) return "graph launch";
-  return call.role() == Role::copy || call.role() == Role::blocking_copy ||
-                 call.role() == Role::memset
-             ? "copy or memset call"
-             : "kernel launch";
+std::string with_work(const Violation& violation) {
+  const Events work = violation.event.work();
+  const bool is_kernels =
+      std::ranges::all_of(work, [](Event event) { return event.kind() == Kind::kernel; });
+  return fmt::format("{}, {}", describe(violation.event),
+                     util::count_of(work.size(), is_kernels ? "kernel" : "device event"));
+}
+
+constexpr std::string_view no_arrow =
+    "viewers draw no arrow from these launches; kernel times are unaffected";
+constexpr Code copy_no_start{"copy-no-start",
+                             error,
+                             "a copy or memset call starts no flow",
+                             "{share:copy or memset call} started no flow to the work",
+                             no_arrow,
+                             with_work};
+constexpr Code graph_no_start{"graph-no-start",
+                              error,
+                              "a graph launch starts no flow",
+                              "{share:graph launch} started no flow to the work",
+                              no_arrow,
+                              with_work};
+constexpr Code no_start{"no-start",
+                        error,
+                        "a kernel launch starts no flow",
+                        "{share:kernel launch} started no flow to the work",
+                        no_arrow,
+                        with_work};
+constexpr Code no_finish{"no-finish", error, "work does not finish its launch's flow",
+                         "{share:device event} did not finish the flow from the launch",
+                         "viewers draw no arrow to this work; kernel times are unaffected"};
+
+const Code& code_for(Event call) {
+  const Role role = call.role();
+  if (role == Role::graph_launch) return graph_no_start;
+  return role == Role::copy || role == Role::blocking_copy || role == Role::memset ? copy_no_start
+                                                                                   : no_start;
 }
 
 bool should_start_flow(Event call) {
@@ -31,17 +62,17 @@ bool should_start_flow(Event call) {
 
 struct Tally {
   std::size_t calls = 0;
-  Faults unstarted;
+  Violations unstarted;
 };
 
 void check(const Trace& trace, Audit& audit) {
-  std::map<std::string_view, Tally> tallies;
-  Faults unfinished;
+  std::map<const Code*, Tally> tallies;
+  Violations unfinished;
   std::size_t all_work = 0;
   for (const Event call : trace.calls()) {
     if (!call.has_work() || !should_start_flow(call)) continue;
     audit.add_checked();
-    Tally& tally = tallies[noun_of(call)];
+    Tally& tally = tallies[&code_for(call)];
     ++tally.calls;
     if (!call.flow()) tally.unstarted.push_back({call});
     for (const Event work : call.work()) {
@@ -49,25 +80,9 @@ void check(const Trace& trace, Audit& audit) {
       if (call.flow() && !work.flow()) unfinished.push_back({work, call});
     }
   }
-
-  for (const auto& [noun, tally] : tallies) {
-    audit.report(
-        tally.unstarted,
-        {.message =
-             share(tally.unstarted.size(), tally.calls, noun) + " started no flow to the work",
-         .impact = "viewers draw no arrow from these launches; kernel times are unaffected"},
-        [](const Fault& fault) {
-          const Events work = fault.event.work();
-          const bool is_kernels =
-              std::ranges::all_of(work, [](Event event) { return event.kind() == Kind::kernel; });
-          return fmt::format("{}, {}", describe(fault.event),
-                             util::count_of(work.size(), is_kernels ? "kernel" : "device event"));
-        });
-  }
-  audit.report(unfinished,
-               {.message = share(unfinished.size(), all_work, "device event") +
-                           " did not finish the flow from the launch",
-                .impact = "viewers draw no arrow to this work; kernel times are unaffected"});
+  for (const auto& [code, tally] : tallies)
+    audit.report(*code, tally.unstarted, out_of(tally.calls));
+  audit.report(no_finish, unfinished, out_of(all_work));
 }
 
 }  // namespace
@@ -76,6 +91,7 @@ Rule flow_paired() {
   return {.id = "flow-paired",
           .summary = "A launch and its work, both present, are joined by a flow start and finish.",
           .explanation = explanation,
+          .codes = {copy_no_start, graph_no_start, no_start, no_finish},
           .needs_every_event = true,
           .check = check};
 }

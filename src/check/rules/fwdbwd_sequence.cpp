@@ -9,6 +9,22 @@ Autograd numbers each forward operator, and its backward operator repeats the nu
 must join two that agree. Links with an end outside the recording are not judged.
 )";
 
+std::string with_numbers(const Violation& violation) {
+  const auto numbered = [](Event op) {
+    const trace::ArgValue number = op.arg("Sequence number");
+    return fmt::format("{} ({})", describe(op), number ? number.text() : "none");
+  };
+  return fmt::format("{} is linked to {}", numbered(violation.event), numbered(violation.other));
+}
+
+constexpr Code mismatch{
+    "mismatch",
+    error,
+    "a link joins different sequence numbers",
+    "{share:forward-backward link} joined different sequence numbers",
+    "backward time is charged to the wrong forward operator; all times are right",
+    with_numbers};
+
 class SequenceNumbers {
  public:
   explicit SequenceNumbers(const Trace& trace) : trace_(trace) {}
@@ -42,7 +58,6 @@ void check(const Trace& trace, Audit& audit) {
   });
 
   const SequenceNumbers numbers(trace);
-  Faults mismatched;
   for (std::size_t index = 1; index < ends.size(); ++index) {
     const Event start = ends[index - 1];
     const Event finish = ends[index];
@@ -54,19 +69,8 @@ void check(const Trace& trace, Audit& audit) {
     if (forward.empty() || backward.empty()) continue;
     audit.add_checked();
     if (!numbers.are_shared(forward, backward))
-      mismatched.push_back({backward.front(), forward.front()});
+      audit.flag(mismatch, backward.front(), forward.front());
   }
-  const auto numbered = [&](Event op) {
-    return fmt::format("{} ({})", describe(op), numbers.of(op) ? numbers.of(op).text() : "none");
-  };
-  audit.report(
-      mismatched,
-      {.message = share(mismatched.size(), audit.checked(), "forward-backward link") +
-                  " joined different sequence numbers",
-       .impact = "backward time is charged to the wrong forward operator; all times are right"},
-      [&](const Fault& fault) {
-        return fmt::format("{} is linked to {}", numbered(fault.event), numbered(fault.other));
-      });
 }
 
 }  // namespace
@@ -75,6 +79,7 @@ Rule fwdbwd_sequence() {
   return {.id = "fwdbwd-sequence",
           .summary = "Linked forward and backward operators share a sequence number.",
           .explanation = explanation,
+          .codes = {mismatch},
           .args = {"Sequence number"},
           .check = check};
 }

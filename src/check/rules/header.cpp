@@ -14,6 +14,29 @@ must have run on one of them, except on back ends such as ROCm that number them 
 A trace with device work but no device, or with collective kernels but no rank, gets a note.
 )";
 
+std::string with_device(const Violation& violation) {
+  return fmt::format("{}, device {}", describe(violation.event),
+                     violation.event.arg("device").text());
+}
+
+constexpr Code wrong_value{"wrong-value", error,
+                           "a known key has the wrong type, or the rank is out of range",
+                           "the header has {count:wrong value}",
+                           "tools that read them may fail; the events are unaffected"};
+constexpr Code unlisted_device{"unlisted-device",
+                               error,
+                               "work ran on a device that is not listed",
+                               "{share:device event} ran on a device that the header does not list",
+                               "totals by device are doubtful; times are unaffected",
+                               with_device};
+constexpr Code no_devices{
+    "no-devices", note, "there is device work, but no device is listed",
+    "the header describes no device",
+    "the trace does not say what hardware it ran on; the events are unaffected"};
+constexpr Code no_rank{"no-rank", note, "there are collective kernels, but no rank",
+                       "the trace has collective kernels, but no distributedInfo",
+                       "it cannot be matched with the other ranks; the events are unaffected"};
+
 using trace::Header;
 
 std::string_view name_of(trace::JsonType type) {
@@ -39,41 +62,26 @@ void check_values(const Header& header, Audit& audit) {
         {fmt::format("distributedInfo has rank {} in a world of {}", *rank, *world_size)});
   }
   std::ranges::sort(wrong, {}, &model::Example::text);
-  audit.report(
-      wrong.size(),
-      {.message = fmt::format("the header has {}", util::count_of(wrong.size(), "wrong value")),
-       .impact = "tools that read them may fail; the events are unaffected"},
-      wrong);
+  audit.report(wrong_value, wrong.size(), {}, wrong);
 }
 
 void check_devices(const Trace& trace, Audit& audit) {
   const std::vector<std::string_view> listed = trace.header().texts("deviceProperties[].id");
   if (listed.empty()) {
     const bool is_absent = !trace.work().empty() && !trace.header().has("deviceProperties[]");
-    return audit.report(
-        is_absent ? 1 : 0,
-        {.severity = Severity::note,
-         .message = "the header describes no device",
-         .impact = "the trace does not say what hardware it ran on; the events are unaffected"});
+    return audit.report(no_devices, is_absent ? 1 : 0);
   }
   if (trace.profile().quirks.unlisted_devices) return;
 
   std::set<std::int64_t> ids;
   for (const auto text : listed) ids.insert(util::parse_integer(text).value_or(-1));
   const trace::ArgKey device = trace.key("device");
-  Faults unlisted;
+  Violations unlisted;
   for (const Event work : trace.work()) {
     const auto id = work.arg(device).integer();
     if (id && !ids.contains(*id)) unlisted.push_back({work});
   }
-  audit.report(unlisted,
-               {.message = share(unlisted.size(), trace.work().size(), "device event") +
-                           " ran on a device that the header does not list",
-                .impact = "totals by device are doubtful; times are unaffected"},
-               [&](const Fault& fault) {
-                 return fmt::format("{}, device {}", describe(fault.event),
-                                    fault.event.arg(device).text());
-               });
+  audit.report(unlisted_device, unlisted, out_of(trace.work().size()));
 }
 
 void check_rank(const Trace& trace, Audit& audit) {
@@ -85,10 +93,7 @@ void check_rank(const Trace& trace, Audit& audit) {
   if (!communicates || trace.header().has("distributedInfo") ||
       trace.contents().outline.is_bare_array)
     return;
-  audit.report(1,
-               {.severity = Severity::note,
-                .message = "the trace has collective kernels, but no distributedInfo",
-                .impact = "it cannot be matched with the other ranks; the events are unaffected"});
+  audit.report(no_rank, 1);
 }
 
 void check(const Trace& trace, Audit& audit) {
@@ -103,6 +108,7 @@ Rule header() {
   return {.id = "header",
           .summary = "Header keys have the right types.",
           .explanation = explanation,
+          .codes = {wrong_value, unlisted_device, no_devices, no_rank},
           .args = {"device"},
           .check = check};
 }

@@ -14,6 +14,11 @@ It also warns if nanoseconds were written without their leading zeros, which sho
 different fractions, none of them below .100.
 )";
 
+constexpr Code unpadded{
+    "unpadded", warning, "fractions have lost their leading zeros",
+    "no time has a zero after its point, so fractions were written unpadded",
+    "a tenth of all times are up to 0.9 us late; longer durations are barely affected"};
+
 /// Printing 5 ns as ".5" is valid JSON, but it leaves no time between .001 and .099.
 void check_padding(const Trace& trace, Audit& audit) {
   std::bitset<util::microsecond> fractions;
@@ -24,12 +29,7 @@ void check_padding(const Trace& trace, Audit& audit) {
   }
   // With this many, missing a tenth of all fractions by chance has odds of one in 10^16.
   constexpr std::size_t enough = 300;
-  if (fractions.count() < enough) return;
-  audit.report(
-      1, {.severity = Severity::warning,
-          .message = "no time has a zero after its point, so fractions were written unpadded",
-          .impact =
-              "a tenth of all times are up to 0.9 us late; longer durations are barely affected"});
+  if (fractions.count() >= enough) audit.report(unpadded, 1);
 }
 
 void check(const Trace& trace, Audit& audit) {
@@ -43,6 +43,7 @@ Rule json_number() {
   return {.id = "json-number",
           .summary = "No number is a bare inf or NaN, in hexadecimal, or has a decimal comma.",
           .explanation = explanation,
+          .codes = defect_codes(trace::DefectFamily::number, {unpadded}),
           .check = check};
 }
 

@@ -23,6 +23,7 @@ Rule json_syntax() {
   return {.id = "json-syntax",
           .summary = "Quotes, escapes, commas and control characters are strict JSON.",
           .explanation = explanation,
+          .codes = defect_codes(trace::DefectFamily::syntax),
           .check = check};
 }
 

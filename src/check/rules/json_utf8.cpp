@@ -11,16 +11,18 @@ file. Half of a surrogate pair in a `\u` escape counts too.
 A byte-order mark, or a file saved as UTF-16, is a note.
 )";
 
+constexpr std::string_view impact =
+    "some viewers refuse it, and `tracevet repair` converts it; no event is affected";
+constexpr Code utf16{"utf-16", note, "the file is in UTF-16", "the file was saved as UTF-16",
+                     impact};
+constexpr Code byte_order_mark{"byte-order-mark", note, "the file starts with a byte-order mark",
+                               "the file starts with a byte-order mark", impact};
+
 void check(const Trace& trace, Audit& audit) {
   report_defects(trace, trace::DefectFamily::encoding, audit);
   const trace::Encoding encoding = trace.contents().encoding;
   if (encoding == trace::Encoding::utf8) return;
-  audit.report(
-      1, {.severity = Severity::note,
-          .message = encoding == trace::Encoding::utf16 ? "the file was saved as UTF-16"
-                                                        : "the file starts with a byte-order mark",
-          .impact =
-              "some viewers refuse it, and `tracevet repair` converts it; no event is affected"});
+  audit.report(encoding == trace::Encoding::utf16 ? utf16 : byte_order_mark, 1);
 }
 
 }  // namespace
@@ -29,6 +31,7 @@ Rule json_utf8() {
   return {.id = "json-utf8",
           .summary = "The text is validly encoded.",
           .explanation = explanation,
+          .codes = defect_codes(trace::DefectFamily::encoding, {utf16, byte_order_mark}),
           .check = check};
 }
 

@@ -11,30 +11,38 @@ the skew.
 A skew within the tolerance warns.
 )";
 
-Nanoseconds lead_of(const Fault& fault) { return fault.other.start() - fault.event.start(); }
+Nanoseconds lead_of(const Violation& violation) {
+  return violation.other.start() - violation.event.start();
+}
+
+std::string with_lead(const Violation& violation) {
+  return fmt::format("{}: {} before {}", describe(violation.event),
+                     util::format_duration(lead_of(violation)), violation.other.name());
+}
+
+constexpr Code too_early{
+    "early",
+    error,
+    "work starts before its launch",
+    "{share:device event} started before the launch: the device clock is at least {skew:time} "
+    "early",
+    "launch latency and overlap with the host are wrong; durations are unaffected",
+    with_lead};
+constexpr Code slightly_early =
+    too_early.variant("slightly-early", warning, "the same, within the tolerance");
 
 void check(const Trace& trace, Audit& audit) {
-  Faults early;
+  Violations early;
   Nanoseconds skew = 0;
   for (const Event work : trace.work()) {
-    const Fault pair{work, work.parent()};
+    const Violation pair{work, work.parent()};
     if (!pair.other || !pair.other.is_timed() || !work.is_timed()) continue;
     audit.add_checked();
     if (lead_of(pair) <= trace.resolution()) continue;
     early.push_back(pair);
     skew = std::max(skew, lead_of(pair));
   }
-  audit.report(
-      early,
-      {.severity = skew > audit.tolerance() ? Severity::error : Severity::warning,
-       .message = fmt::format("{} started before the launch: the device clock is at least {} early",
-                              share(early.size(), audit.checked(), "device event"),
-                              util::format_duration(skew)),
-       .impact = "launch latency and overlap with the host are wrong; durations are unaffected"},
-      [](const Fault& fault) {
-        return fmt::format("{}: {} before {}", describe(fault.event),
-                           util::format_duration(lead_of(fault)), fault.other.name());
-      });
+  audit.report(skew > audit.tolerance() ? too_early : slightly_early, early, {{"skew", skew}});
 }
 
 }  // namespace
@@ -43,6 +51,7 @@ Rule launch_before_work() {
   return {.id = "launch-before-work",
           .summary = "Work starts after its launch.",
           .explanation = explanation,
+          .codes = {too_early, slightly_early},
           .tolerance = 10 * util::microsecond,
           .check = check};
 }

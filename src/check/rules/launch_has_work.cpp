@@ -22,6 +22,29 @@ collective does; a trace with launches and no work at all; and a replay that ran
 with the same `graph id`, which conditional nodes can explain.
 )";
 
+std::string with_nodes(const Violation& violation) {
+  const auto& [replay, fullest] = violation;
+  return fmt::format("{}: {} of {}", describe(replay), replay.work().size(),
+                     util::count_of(fullest.work().size(), "node"));
+}
+
+constexpr std::string_view impact =
+    "kernel counts and device totals are too low; the kernels that are there, and host times, are "
+    "unaffected";
+constexpr Code lost{"lost", error, "a launch's work must have run, and is not there",
+                    "{share:launch} left no work on the device", impact};
+constexpr Code maybe_lost{
+    "maybe-lost", warning, "the same, unless it went to a stream that was still busy",
+    "{share:launch} left no work, unless it was still queued on another stream", impact};
+constexpr Code short_replay{"short-replay",
+                            warning,
+                            "a replay ran less than another of the same graph",
+                            "{share:graph launch} ran less than another replay of the same graph",
+                            impact,
+                            with_nodes};
+constexpr Code no_work{"no-work", warning, "there are launches, and no device work at all",
+                       "the trace has {count:launch} but no device work at all", impact};
+
 /// The times at which some stream was being captured. A capture takes in other threads' launches.
 class Captures {
  public:
@@ -58,7 +81,7 @@ bool shares_work(const Trace& trace, Event launch) {
 }
 
 /// Replays that ran fewer nodes than another replay of the same graph.
-Faults short_replays(const Trace& trace, const std::vector<Event>& replays) {
+Violations short_replays(const Trace& trace, const std::vector<Event>& replays) {
   const trace::ArgKey graph_id = trace.key("graph id");
   std::map<std::int64_t, std::vector<std::pair<Event, std::size_t>>> by_graph;
   for (const Event replay : replays) {
@@ -66,22 +89,22 @@ Faults short_replays(const Trace& trace, const std::vector<Event>& replays) {
     const auto graph = work.front().arg(graph_id).integer().value_or(0);
     if (graph != 0) by_graph[graph].emplace_back(replay, work.size());
   }
-  Faults faults;
+  Violations violations;
   for (const auto& [graph, sizes] : by_graph) {
     const auto [fullest, most] =
         *std::ranges::max_element(sizes, {}, [](const auto& entry) { return entry.second; });
     for (const auto& [replay, size] : sizes) {
-      if (size < most) faults.push_back({replay, fullest});
+      if (size < most) violations.push_back({replay, fullest});
     }
   }
-  return faults;
+  return violations;
 }
 
 void check(const Trace& trace, Audit& audit) {
   if (trace.of(Kind::kernel).empty() && !trace.of(Kind::metric_range).empty()) return;
 
   const Captures captures(trace);
-  Faults idle;
+  Violations idle;
   std::vector<Event> replays;
   for (const Event launch : trace.calls()) {
     if (!is_launch(launch.role()) || launch.correlation() == 0) continue;
@@ -93,44 +116,20 @@ void check(const Trace& trace, Audit& audit) {
       idle.push_back({launch});
     }
   }
-  Faults partial = short_replays(trace, replays);
+  Violations partial = short_replays(trace, replays);
   if (idle.empty() && partial.empty()) return;
 
   const DueWork due(trace);
-  Faults lost;
-  Faults doubtful;
-  for (const Fault& fault : idle) {
-    const Due verdict = due.of(fault.event);
-    if (verdict != Due::no) (verdict == Due::yes ? lost : doubtful).push_back(fault);
+  bool is_any_due = false;
+  for (const auto& [launch, other] : idle) {
+    const Due is_due = due.of(launch);
+    if (is_due == Due::no) continue;
+    audit.flag(is_due == Due::yes ? lost : maybe_lost, launch);
+    is_any_due = true;
   }
-  std::erase_if(partial, [&](const Fault& fault) { return due.of(fault.event) == Due::no; });
-
-  constexpr std::string_view impact =
-      "kernel counts and device totals are too low; the kernels that are there, and host times, "
-      "are unaffected";
-  audit.report(lost, {.message = share(lost.size(), audit.checked(), "launch") +
-                                 " left no work on the device",
-                      .impact = impact});
-  audit.report(doubtful, {Severity::warning,
-                          share(doubtful.size(), audit.checked(), "launch") +
-                              " left no work, unless it was still queued on another stream",
-                          impact});
-  audit.report(partial,
-               {Severity::warning,
-                share(partial.size(), replays.size(), "graph launch") +
-                    " ran less than another replay of the same graph",
-                impact},
-               [](const Fault& fault) {
-                 return fmt::format("{}: {} of {}", describe(fault.event),
-                                    fault.event.work().size(),
-                                    util::count_of(fault.other.work().size(), "node"));
-               });
-  if (trace.work().empty() && lost.empty() && doubtful.empty()) {
-    audit.report(idle, {Severity::warning,
-                        fmt::format("the trace has {} but no device work at all",
-                                    util::count_of(idle.size(), "launch")),
-                        impact});
-  }
+  std::erase_if(partial, [&](const Violation& replay) { return due.of(replay.event) == Due::no; });
+  audit.report(short_replay, partial, out_of(replays.size()));
+  if (trace.work().empty() && !is_any_due) audit.report(no_work, idle);
 }
 
 }  // namespace
@@ -139,6 +138,7 @@ Rule launch_has_work() {
   return {.id = "launch-has-work",
           .summary = "Each kernel or graph launch has device work.",
           .explanation = explanation,
+          .codes = {lost, maybe_lost, short_replay, no_work},
           .args = with_sync_args({"graph id"}),
           .needs_every_event = true,
           .check = check};

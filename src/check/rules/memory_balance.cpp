@@ -16,6 +16,37 @@ Events of different threads may be out of order. On a device, a break warns if t
 that was not profiled, since its allocations count but are not reported.
 )";
 
+std::string describe_break(const Violation& violation) {
+  const auto& [event, previous] = violation;
+  return fmt::format("a change of {} bytes takes the total from {} to {}",
+                     event.arg("Bytes").text(), previous.arg("Total Allocated").text(),
+                     event.arg("Total Allocated").text());
+}
+
+std::string describe_totals(const Violation& violation) {
+  return fmt::format("{} bytes allocated, {} reserved",
+                     violation.event.arg("Total Allocated").text(),
+                     violation.event.arg("Total Reserved").text());
+}
+
+constexpr std::string_view impact =
+    "memory timelines and peaks built from these events are wrong; times are unaffected";
+constexpr Code unbalanced{"unbalanced",
+                          error,
+                          "a total is not the previous one plus the change",
+                          "{share:memory event} did not add up from the previous total",
+                          impact,
+                          describe_break};
+constexpr Code maybe_unbalanced =
+    unbalanced.variant("maybe-unbalanced", warning, "the same, but a thread was not profiled");
+constexpr Code impossible_total{
+    "impossible-total",
+    error,
+    "a total is negative, or above what is reserved",
+    "{share:memory event} had a total below zero or above what was reserved",
+    impact,
+    describe_totals};
+
 struct Change {
   Event event;
   std::int64_t before;
@@ -54,7 +85,7 @@ void drop_mappings(const Trace& trace, std::vector<Change>& changes) {
 }
 
 /// Changes that did not start from the total that the previous one left.
-void find_breaks(const std::vector<Change>& changes, Faults& breaks) {
+void find_breaks(const std::vector<Change>& changes, const Code& code, Audit& audit) {
   if (changes.empty()) return;
   bool is_ordered = true;
   std::unordered_map<std::int64_t, std::int64_t> unexplained{{changes.front().before, -1}};
@@ -75,7 +106,7 @@ void find_breaks(const std::vector<Change>& changes, Faults& breaks) {
   for (std::size_t index = 1; index < changes.size(); ++index) {
     if (changes[index].before == changes[index - 1].after) continue;
     if (is_ordered || unexplained[changes[index].before]-- > 0)
-      breaks.push_back({changes[index].event, changes[index - 1].event});
+      audit.flag(code, changes[index].event, changes[index - 1].event);
   }
 }
 
@@ -99,7 +130,6 @@ void check(const Trace& trace, Audit& audit) {
   const trace::ArgKey id_key = trace.key("Device Id");
 
   std::map<Pool, std::vector<Change>> pools;
-  Faults impossible;
   for (const Event event : trace.of(Kind::memory)) {
     const auto bytes = event.arg(bytes_key).integer();
     const auto total = event.arg(allocated_key).integer();
@@ -109,15 +139,13 @@ void check(const Trace& trace, Audit& audit) {
     std::int64_t before = 0;
     if (__builtin_sub_overflow(*total, *bytes, &before) || *total < 0 ||
         (reserved != 0 && *total > reserved))
-      impossible.push_back({event});
+      audit.flag(impossible_total, event);
     pools[{event.row().process, event.arg(type_key).integer().value_or(0),
            event.arg(id_key).integer().value_or(0)}]
         .push_back({event, before, *total});
   }
 
   constexpr std::int64_t cpu = 0;
-  Faults breaks;
-  Faults excused;
   const bool may_miss_some = !pools.empty() && has_unprofiled_thread(trace);
   for (auto& [pool, changes] : pools) {
     util::sort_by(changes, [](const Change& change) {
@@ -125,31 +153,8 @@ void check(const Trace& trace, Audit& audit) {
     });
     const bool is_cpu = std::get<1>(pool) == cpu;
     if (is_cpu) drop_mappings(trace, changes);
-    find_breaks(changes, may_miss_some && !is_cpu ? excused : breaks);
+    find_breaks(changes, may_miss_some && !is_cpu ? maybe_unbalanced : unbalanced, audit);
   }
-
-  constexpr std::string_view impact =
-      "memory timelines and peaks built from these events are wrong; times are unaffected";
-  const auto broken = [&](const Faults& faults) {
-    return share(faults.size(), audit.checked(), "memory event") +
-           " did not add up from the previous total";
-  };
-  const auto describe_break = [&](const Fault& fault) {
-    return fmt::format("a change of {} bytes takes the total from {} to {}",
-                       fault.event.arg(bytes_key).text(), fault.other.arg(allocated_key).text(),
-                       fault.event.arg(allocated_key).text());
-  };
-  audit.report(breaks, {Severity::error, broken(breaks), impact}, describe_break);
-  audit.report(excused, {Severity::warning, broken(excused), impact}, describe_break);
-  audit.report(impossible,
-               {.message = share(impossible.size(), audit.checked(), "memory event") +
-                           " had a total below zero or above what was reserved",
-                .impact = impact},
-               [&](const Fault& fault) {
-                 return fmt::format("{} bytes allocated, {} reserved",
-                                    fault.event.arg(allocated_key).text(),
-                                    fault.event.arg(reserved_key).text());
-               });
 }
 
 }  // namespace
@@ -159,6 +164,7 @@ Rule memory_balance() {
       .id = "memory-balance",
       .summary = "Allocation events agree with their running totals.",
       .explanation = explanation,
+      .codes = {unbalanced, maybe_unbalanced, impossible_total},
       .args = {"Bytes", "Total Allocated", "Total Reserved", "Device Type", "Device Id", "Addr"},
       .needs_every_event = true,
       .check = check};

@@ -13,6 +13,13 @@ Two placeholders warn: `unknown`, which Kineto writes for any name with an unpri
 `INVALID`, for a runtime call that it has no name for.
 )";
 
+constexpr std::string_view impact =
+    "totals by name put these events in the wrong place; their times are unaffected";
+constexpr Code garbled{"garbled", error, "a name is blank or garbled",
+                       "{share:event} had a blank or garbled name", impact};
+constexpr Code placeholder{"placeholder", warning, "a name is `unknown` or `INVALID`",
+                           "{share:event} had a placeholder for a name", impact};
+
 enum class Health : std::uint8_t { intact, garbled, placeholder };
 
 Health health_of(const trace::Label& label) {
@@ -37,25 +44,14 @@ void check(const Trace& trace, Audit& audit) {
   std::vector<Health> healths(trace.labels().size());
   std::ranges::transform(trace.labels(), healths.begin(), health_of);
 
-  Faults garbled;
-  Faults placeholders;
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
     const bool shows_name = event.phase() == 'X' || event.phase() == 'i' || event.phase() == 'B';
     if (!shows_name || !event.is_valid(trace::Field::name)) continue;
     audit.add_checked();
-    if (healths[event.label_id()] == Health::garbled) garbled.push_back({event});
-    if (healths[event.label_id()] == Health::placeholder) placeholders.push_back({event});
+    if (healths[event.label_id()] == Health::garbled) audit.flag(garbled, event);
+    if (healths[event.label_id()] == Health::placeholder) audit.flag(placeholder, event);
   }
-  constexpr std::string_view impact =
-      "totals by name put these events in the wrong place; their times are unaffected";
-  audit.report(garbled, {.message = share(garbled.size(), audit.checked(), "event") +
-                                    " had a blank or garbled name",
-                         .impact = impact});
-  audit.report(placeholders, {.severity = Severity::warning,
-                              .message = share(placeholders.size(), audit.checked(), "event") +
-                                         " had a placeholder for a name",
-                              .impact = impact});
 }
 
 }  // namespace
@@ -64,6 +60,7 @@ Rule name_intact() {
   return {.id = "name-intact",
           .summary = "No name is blank or garbled.",
           .explanation = explanation,
+          .codes = {garbled, placeholder},
           .check = check};
 }
 

@@ -12,6 +12,18 @@ named by its `Python parent id`. Only frames whose parent is in the trace, on th
 judged.
 )";
 
+std::string with_caller(const Violation& violation) {
+  return fmt::format("{}, called by {}", describe(violation.event), describe(violation.other));
+}
+
+constexpr Code outside_parent{
+    "outside-parent",
+    error,
+    "a frame is not within its caller",
+    "{share:Python frame} lay outside the frame that called it",
+    "stacks and Python times are wrong there; operators and kernels are unaffected",
+    with_caller};
+
 struct Frame {
   std::int64_t number;
   Event event;
@@ -31,7 +43,6 @@ void check(const Trace& trace, Audit& audit) {
   util::sort_by(frames, identity);
 
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
-  Faults outside;
   for (const Frame& child : frames) {
     const auto number = child.event.arg(parent_id).integer();
     if (!number) continue;
@@ -47,16 +58,8 @@ void check(const Trace& trace, Audit& audit) {
     if (after != frames.begin() && is_parent(after[-1])) parent = after[-1].event;
     if (!parent) continue;
     audit.add_checked();
-    if (!contains(parent, child.event, slack)) outside.push_back({child.event, parent});
+    if (!contains(parent, child.event, slack)) audit.flag(outside_parent, child.event, parent);
   }
-  audit.report(
-      outside,
-      {.message = share(outside.size(), audit.checked(), "Python frame") +
-                  " lay outside the frame that called it",
-       .impact = "stacks and Python times are wrong there; operators and kernels are unaffected"},
-      [](const Fault& fault) {
-        return fmt::format("{}, called by {}", describe(fault.event), describe(fault.other));
-      });
 }
 
 }  // namespace
@@ -65,6 +68,7 @@ Rule python_stack() {
   return {.id = "python-stack",
           .summary = "A Python frame lies within its parent.",
           .explanation = explanation,
+          .codes = {outside_parent},
           .args = {"Python id", "Python parent id"},
           .tolerance = 0,
           .check = check};

@@ -19,6 +19,14 @@ Host order can differ across groups. Where the trace does not name them, any ord
 collectives passes, and it only warns if several ranks differ from the rest.
 )";
 
+constexpr Code differs{
+    "differs", error, "a rank's collectives are not those of its group",
+    "rank {rank} and rank {other_rank} show different collectives{group? in group }",
+    "collectives cannot be matched across ranks after this point; each rank's own times are "
+    "unaffected"};
+constexpr Code maybe_differs =
+    differs.variant("maybe-differs", warning, "the same, but the trace does not name the groups");
+
 struct Member {
   std::size_t index;
   const Rank* rank;
@@ -65,15 +73,11 @@ void check_sequence(const Sequence& sequence, const std::vector<Member>& members
                                        reference.rank->number, name_at(reference, mismatch.other))};
     if (mismatch.own < member->collectives.size())
       example.place = member->collectives[mismatch.own].place;
-    audits[member->index].report(
-        1,
-        {.severity = is_certain ? Severity::error : Severity::warning,
-         .message = fmt::format("rank {} and rank {} show different collectives{}",
-                                member->rank->number, reference.rank->number,
-                                sequence.group.empty() ? "" : " in group " + sequence.group),
-         .impact = "collectives cannot be matched across ranks after this point; each rank's own "
-                   "times are unaffected"},
-        std::span(&example, 1));
+    audits[member->index].report(is_certain ? differs : maybe_differs, 1,
+                                 {{"rank", member->rank->number},
+                                  {"other_rank", reference.rank->number},
+                                  {"group", sequence.group}},
+                                 std::span(&example, 1));
   }
 }
 
@@ -112,6 +116,7 @@ Rule ranks_agree() {
   return {.id = "ranks-agree",
           .summary = "Ranks of one group show the same collectives, in the same order.",
           .explanation = explanation,
+          .codes = {differs, maybe_differs},
           .check_job = check};
 }
 

@@ -14,6 +14,16 @@ Missing ranks warn, by name. The warning is on the set's first file. A set may b
 that was named alone, or lies among traces of other world sizes.
 )";
 
+constexpr Code repeated_rank{
+    "repeated-rank", error, "two traces have one rank", "rank {rank} is also in {path}",
+    "totals over the job count this rank twice; each file by itself is unaffected"};
+constexpr Code other_world_size{"other-world-size", error, "the traces disagree on the world size",
+                                "rank {rank} has a world size of {found}, and the others {wanted}",
+                                "the files may be of different jobs; each by itself is unaffected"};
+constexpr Code missing_ranks{
+    "missing-ranks", warning, "a rank has no trace", "no trace for {share:rank}: {ranks}",
+    "totals over the job are too low, and its slowest rank may be among these"};
+
 /// "1, 3-5, 9"
 std::string list_missing(const std::map<std::int64_t, std::size_t>& present,
                          std::int64_t world_size) {
@@ -46,30 +56,18 @@ void check(std::span<const Rank> ranks, std::span<Audit> audits) {
     const Rank& rank = ranks[index];
     Audit& audit = audits[index];
     audit.add_checked();
-    if (const auto [first, is_new] = first_with.emplace(rank.number, index); !is_new) {
-      audit.report(
-          1,
-          {.message = fmt::format("rank {} is also in {}", rank.number, ranks[first->second].path),
-           .impact =
-               "totals over the job count this rank twice; each file by itself is unaffected"});
-    }
-    if (rank.world_size.value_or(world_size) != world_size) {
-      audit.report(1,
-                   {.message = fmt::format("rank {} has a world size of {}, and the others {}",
-                                           rank.number, rank.world_size.value_or(0), world_size),
-                    .impact = "the files may be of different jobs; each by itself is unaffected"});
-    }
+    if (const auto [first, is_new] = first_with.emplace(rank.number, index); !is_new)
+      audit.report(repeated_rank, 1, {{"rank", rank.number}, {"path", ranks[first->second].path}});
+    if (const std::int64_t own = rank.world_size.value_or(world_size); own != world_size)
+      audit.report(other_world_size, 1,
+                   {{"rank", rank.number}, {"found", own}, {"wanted", world_size}});
   }
 
   std::erase_if(first_with,
                 [&](const auto& entry) { return entry.first < 0 || entry.first >= world_size; });
   if (world_size <= std::ssize(first_with)) return;
-  const std::uint64_t missing = world_size - first_with.size();
-  audits.front().report(
-      missing, {Severity::warning,
-                fmt::format("no trace for {}: {}", share(missing, world_size, "rank"),
-                            list_missing(first_with, world_size)),
-                "totals over the job are too low, and its slowest rank may be among these"});
+  audits.front().report(missing_ranks, world_size - first_with.size(),
+                        {{"total", world_size}, {"ranks", list_missing(first_with, world_size)}});
 }
 
 }  // namespace
@@ -78,6 +76,7 @@ Rule ranks_complete() {
   return {.id = "ranks-complete",
           .summary = "In a set of rank traces, no rank appears twice, and there is one world size.",
           .explanation = explanation,
+          .codes = {repeated_rank, other_world_size, missing_ranks},
           .check_job = check};
 }
 

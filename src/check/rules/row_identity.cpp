@@ -14,6 +14,28 @@ These warn: a host event with a negative tid, or with both ids zero; and a devic
 `process_name` when other rows do.
 )";
 
+std::string with_args(const Violation& violation) {
+  const Event event = violation.event;
+  return fmt::format("{}: pid {}, tid {}, but device {}, stream {}", describe(event),
+                     event.row().pid, event.row().tid, event.arg("device").text(),
+                     event.arg("stream").text());
+}
+
+constexpr Code wrong_row{"wrong-row",
+                         error,
+                         "a device event's row is not its device and stream",
+                         "{share:device event} sat on a row other than their device and stream",
+                         "figures by device or stream are wrong; durations are unaffected",
+                         with_args};
+constexpr Code odd_thread{
+    "odd-thread", warning, "a host event has a negative tid, or both ids zero",
+    "{count:host event} had a negative or zero thread id",
+    "viewers put them on a row that is not their thread's; times are unaffected"};
+constexpr Code unnamed_device{
+    "unnamed-device", warning, "a device has no `process_name`",
+    "{count:stream} belonged to a device whose row has no name",
+    "viewers show the device as an unknown process; all numbers are right"};
+
 /// What a row's pid and tid say as numbers.
 struct Numbers {
   std::optional<std::int64_t> pid;
@@ -43,7 +65,7 @@ void check_device_events(const Trace& trace, const std::vector<Numbers>& numbers
   const trace::ArgKey device_key = trace.key("device");
   const trace::ArgKey stream_key = trace.key("stream");
   const trace::ArgKey moved_from = trace.key("original_stream");
-  Faults misplaced;
+  Violations misplaced;
   for (const Kind kind : {Kind::kernel, Kind::copy, Kind::memset, Kind::device_wait}) {
     for (const Event event : trace.of(kind)) {
       const auto& [pid, tid] = numbers[event.row_id()];
@@ -63,34 +85,16 @@ void check_device_events(const Trace& trace, const std::vector<Numbers>& numbers
         misplaced.push_back({event});
     }
   }
-  audit.report(misplaced,
-               {.message = share(misplaced.size(), audit.checked(), "device event") +
-                           " sat on a row other than their device and stream",
-                .impact = "figures by device or stream are wrong; durations are unaffected"},
-               [&](const Fault& fault) {
-                 const Event event = fault.event;
-                 return fmt::format("{}: pid {}, tid {}, but device {}, stream {}", describe(event),
-                                    event.row().pid, event.row().tid, event.arg(device_key).text(),
-                                    event.arg(stream_key).text());
-               });
+  audit.report(wrong_row, misplaced);
 }
 
 void check_host_rows(const Trace& trace, const std::vector<Numbers>& numbers, Audit& audit) {
-  Faults odd;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     const auto& [pid, tid] = numbers[row];
     audit.add_checked(trace.host_slices(row).size());
     if (tid.value_or(0) >= 0 && (pid != 0 || tid != 0)) continue;
-    for (const Event slice : trace.host_slices(row)) odd.push_back({slice});
+    for (const Event slice : trace.host_slices(row)) audit.flag(odd_thread, slice);
   }
-  audit.report(odd,
-               {Severity::warning,
-                util::count_of(odd.size(), "host event") + " had a negative or zero thread id",
-                "viewers put them on a row that is not their thread's; times are unaffected"},
-               [](const Fault& fault) {
-                 return fmt::format("{}: pid {}, tid {}", describe(fault.event),
-                                    fault.event.row().pid, fault.event.row().tid);
-               });
 }
 
 void check_labels(const Trace& trace, Audit& audit) {
@@ -99,20 +103,11 @@ void check_labels(const Trace& trace, Audit& audit) {
     if (event.name() == "process_name") named.insert(event.row().process);
   }
   if (named.empty()) return;  // Tools that trim a trace drop all metadata.
-  Faults unnamed;
   for (std::size_t row = 0; row < trace.rows().size(); ++row) {
     const Events work = trace.device_work(row);
     if (!work.empty() && !named.contains(work.front().row().process))
-      unnamed.push_back({work.front()});
+      audit.flag(unnamed_device, work.front());
   }
-  audit.report(
-      unnamed,
-      {Severity::warning,
-       util::count_of(unnamed.size(), "stream") + " belonged to a device whose row has no name",
-       "viewers show the device as an unknown process; all numbers are right"},
-      [](const Fault& fault) {
-        return fmt::format("pid {}, tid {}", fault.event.row().pid, fault.event.row().tid);
-      });
 }
 
 void check(const Trace& trace, Audit& audit) {
@@ -128,6 +123,7 @@ Rule row_identity() {
   return {.id = "row-identity",
           .summary = "A device event's row agrees with its device and stream args.",
           .explanation = explanation,
+          .codes = {wrong_row, odd_thread, unnamed_device},
           .args = {"device", "stream", "original_stream"},
           .check = check};
 }

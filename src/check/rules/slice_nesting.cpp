@@ -13,6 +13,27 @@ finished. Annotations cross Python frames and each other in ordinary use, which 
 end whose calls are known to overlap, such as MTIA, those warn.
 )";
 
+std::string describe_crossing(const Violation& pair) {
+  return fmt::format("{} and ends {} after it", relate(pair, "starts inside"),
+                     util::format_duration(pair.event.end() - pair.other.end()));
+}
+
+constexpr Code crossing{
+    "crossing",
+    error,
+    "two operators, calls or frames cross",
+    "{share:host slice} crossed the end of another on the same thread",
+    "viewers drop or misdraw them, and self times are wrong there; counts are unaffected",
+    describe_crossing};
+constexpr Code calls_cross = crossing.variant(
+    "calls-cross", warning, "the same, on a back end whose calls are known to overlap");
+constexpr Code annotation_crosses{"annotation-crosses",
+                                  note,
+                                  "an annotation crosses another slice",
+                                  "{count:slice} overlapped an annotation without nesting",
+                                  "Perfetto may hide them; all times are right",
+                                  describe_crossing};
+
 /// Takes one row's slices by start, outermost first, and finds those that cross an earlier one.
 class Nest {
  public:
@@ -34,13 +55,7 @@ class Nest {
   std::vector<Event> open_;
 };
 
-struct Crossings {
-  Faults strict;
-  Faults tolerated_calls;
-  Faults loose;
-};
-
-void check_host_row(Events slices, const Trace& trace, Audit& audit, Crossings& found) {
+void check_host_row(Events slices, const Trace& trace, Audit& audit) {
   const trace::ArgKey finished = trace.key("finished");
   Nest nest(trace.resolution() + audit.tolerance());
   for (const Event slice : slices) {
@@ -50,12 +65,12 @@ void check_host_row(Events slices, const Trace& trace, Audit& audit, Crossings& 
     if (!crossed) continue;
     const bool is_tolerated =
         trace.profile().quirks.calls_overlap && (is_call(slice.kind()) || is_call(crossed.kind()));
-    (is_tolerated ? found.tolerated_calls : found.strict).push_back({slice, crossed});
+    audit.flag(is_tolerated ? calls_cross : crossing, slice, crossed);
   }
 }
 
 /// Annotations against each other, and against Python frames or device work.
-void check_annotations(const Trace& trace, Nanoseconds slack, Faults& crossings) {
+void check_annotations(const Trace& trace, Nanoseconds slack, Audit& audit) {
   std::vector<std::vector<Event>> rows(trace.rows().size());
   for (const Kind kind : {Kind::annotation, Kind::device_annotation, Kind::python}) {
     for (const Event slice : trace.of(kind)) {
@@ -75,40 +90,15 @@ void check_annotations(const Trace& trace, Nanoseconds slack, Faults& crossings)
     for (const Event slice : row) {
       const Event crossed = nest.add(slice);
       if (crossed && (is_annotation(slice) || is_annotation(crossed)))
-        crossings.push_back({slice, crossed});
+        audit.flag(annotation_crosses, slice, crossed);
     }
   }
 }
 
-std::string describe_crossing(const Fault& fault) {
-  return fmt::format("{} starts inside {} and ends {} after it", describe(fault.event),
-                     describe(fault.other),
-                     util::format_duration(fault.event.end() - fault.other.end()));
-}
-
 void check(const Trace& trace, Audit& audit) {
-  Crossings found;
-  for (std::size_t row = 0; row < trace.rows().size(); ++row) {
-    check_host_row(trace.host_slices(row), trace, audit, found);
-  }
-  check_annotations(trace, trace.resolution() + audit.tolerance(), found.loose);
-
-  const auto crossing = [&](const Faults& faults) {
-    return share(faults.size(), audit.checked(), "host slice") +
-           " crossed the end of another on the same thread";
-  };
-  constexpr std::string_view impact =
-      "viewers drop or misdraw them, and self times are wrong there; counts are unaffected";
-  audit.report(found.strict, {.message = crossing(found.strict), .impact = impact},
-               describe_crossing);
-  audit.report(found.tolerated_calls, {Severity::warning, crossing(found.tolerated_calls), impact},
-               describe_crossing);
-  audit.report(found.loose,
-               {.severity = Severity::note,
-                .message = util::count_of(found.loose.size(), "slice") +
-                           " overlapped an annotation without nesting",
-                .impact = "Perfetto may hide them; all times are right"},
-               describe_crossing);
+  for (std::size_t row = 0; row < trace.rows().size(); ++row)
+    check_host_row(trace.host_slices(row), trace, audit);
+  check_annotations(trace, trace.resolution() + audit.tolerance(), audit);
 }
 
 }  // namespace
@@ -117,6 +107,7 @@ Rule slice_nesting() {
   return {.id = "slice-nesting",
           .summary = "Operators and runtime calls on one thread nest.",
           .explanation = explanation,
+          .codes = {crossing, calls_cross, annotation_crosses},
           .args = {"finished"},
           .tolerance = 0,
           .check = check};

@@ -13,6 +13,23 @@ A program that turns CPU collection off across a `step()`, with `toggle_collecti
 step in the same way. Ignore this rule for its traces.
 )";
 
+std::string with_previous(const Violation& pair) { return relate(pair, "follows"); }
+
+constexpr std::string_view impact =
+    "figures per step are wrong; totals for the whole trace are unaffected";
+constexpr Code misnumbered{"misnumbered",
+                           error,
+                           "a step does not have the next number",
+                           "{share:step} did not have the next number",
+                           impact,
+                           with_previous};
+constexpr Code overlapping{"overlapping",
+                           error,
+                           "a step starts before the previous one ends",
+                           "{share:step} started before the previous one ended",
+                           impact,
+                           with_previous};
+
 struct Step {
   std::int64_t number;
   Event event;
@@ -31,32 +48,15 @@ void check(const Trace& trace, Audit& audit) {
   });
   audit.add_checked(steps.size());
 
-  Faults misnumbered;
-  Faults overlapping;
   for (std::size_t index = 1; index < steps.size(); ++index) {
     const auto& [number, step] = steps[index];
     const auto& [previous_number, previous] = steps[index - 1];
     if (step.row().process != previous.row().process) continue;
     if (number <= previous_number || number - 1 != previous_number)
-      misnumbered.push_back({step, previous});
+      audit.flag(misnumbered, step, previous);
     if (step.start() < previous.end() - trace.resolution() - audit.tolerance())
-      overlapping.push_back({step, previous});
+      audit.flag(overlapping, step, previous);
   }
-  const auto after = [](const Fault& fault) {
-    return fmt::format("{} follows {}", describe(fault.event), describe(fault.other));
-  };
-  constexpr std::string_view impact =
-      "figures per step are wrong; totals for the whole trace are unaffected";
-  audit.report(
-      misnumbered,
-      {.message = share(misnumbered.size(), steps.size(), "step") + " did not have the next number",
-       .impact = impact},
-      after);
-  audit.report(overlapping,
-               {.message = share(overlapping.size(), steps.size(), "step") +
-                           " started before the previous one ended",
-                .impact = impact},
-               after);
 }
 
 }  // namespace
@@ -65,6 +65,7 @@ Rule step_sequence() {
   return {.id = "step-sequence",
           .summary = "ProfilerStep#N counts up without gaps or overlap.",
           .explanation = explanation,
+          .codes = {misnumbered, overlapping},
           .tolerance = 0,
           .needs_every_event = true,
           .check = check};

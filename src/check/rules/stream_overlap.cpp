@@ -9,6 +9,29 @@ a kernel while the last one drains. Where the call that launched it can ask for 
 programmatic dependent launch, it is a note.
 )";
 
+std::string describe_overlap(const Violation& violation) {
+  const auto& [work, previous] = violation;
+  return fmt::format("{}: {} before the end of {}", describe(work),
+                     util::format_duration(previous.end() - work.start()), describe(previous));
+}
+
+constexpr std::string_view message =
+    "{share:device event} started before the previous one on the stream ended";
+constexpr Code overlap{"overlap",
+                       warning,
+                       "work starts before the previous work ends",
+                       message,
+                       "viewers may hide them, and their durations add up to more than the stream "
+                       "was busy; counts are unaffected",
+                       describe_overlap};
+constexpr Code dependent{
+    "dependent-launch",
+    note,
+    "the same, where its launch can ask for that",
+    message,
+    "dependent launch allows this, so the times are right; Perfetto may hide these kernels",
+    describe_overlap};
+
 bool may_have_dependent_launch(const Trace& trace) {
   const auto majors = trace.header().texts("deviceProperties[].computeMajor");
   return majors.empty() || std::ranges::any_of(majors, [&](std::string_view major) {
@@ -23,38 +46,17 @@ void check(const Trace& trace, Audit& audit) {
            util::any_matches(trace.profile().dependent_launches, work.parent().name());
   };
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
-  Faults overlaps;
-  Faults dependent;
   for (std::size_t row = 0; row < trace.rows().size(); ++row) {
     Event previous;
     for (const Event work : trace.device_work(row)) {
       audit.add_checked();
       if (previous && work.start() < previous.end() - slack) {
-        (may_start_early(work) ? dependent : overlaps).push_back({work, previous});
+        audit.flag(may_start_early(work) ? dependent : overlap, work, previous);
       }
-      // Against its neighbour, so that one inflated duration is one fault.
+      // Against its neighbour, so that one inflated duration is one violation.
       previous = work;
     }
   }
-  const auto message = [&](const Faults& faults) {
-    return share(faults.size(), audit.checked(), "device event") +
-           " started before the previous one on the stream ended";
-  };
-  const auto describe_overlap = [](const Fault& fault) {
-    return fmt::format("{}: {} before the end of {}", describe(fault.event),
-                       util::format_duration(fault.other.end() - fault.event.start()),
-                       describe(fault.other));
-  };
-  audit.report(overlaps,
-               {Severity::warning, message(overlaps),
-                "viewers may hide them, and their durations add up to more than the stream was "
-                "busy; counts are unaffected"},
-               describe_overlap);
-  audit.report(
-      dependent,
-      {Severity::note, message(dependent),
-       "dependent launch allows this, so the times are right; Perfetto may hide these kernels"},
-      describe_overlap);
 }
 
 }  // namespace
@@ -63,6 +65,7 @@ Rule stream_overlap() {
   return {.id = "stream-overlap",
           .summary = "Work on one stream is serial.",
           .explanation = explanation,
+          .codes = {overlap, dependent},
           .tolerance = 0,
           .check = check};
 }

@@ -49,10 +49,29 @@ class Backlog {
   std::vector<Entry> entries_;
 };
 
-Nanoseconds lag_of(const Fault& fault) { return fault.other.end() - fault.event.end(); }
+Nanoseconds lag_of(const Violation& violation) {
+  return violation.other.end() - violation.event.end();
+}
+
+std::string with_lag(const Violation& violation) {
+  return fmt::format("{}: {} before the end of {}", describe(violation.event),
+                     util::format_duration(lag_of(violation)), describe(violation.other));
+}
+
+constexpr Code late{
+    "late",
+    error,
+    "work ends after a sync that waited for it",
+    "{share:sync} returned up to {skew:time} before the work that was waited for ended",
+    "the device clock is late, or that work's duration too long; host times are unaffected",
+    with_lag};
+constexpr Code slightly_late =
+    late.variant("slightly-late", warning, "the same, within the tolerance");
+constexpr Code maybe_late =
+    late.variant("maybe-late", warning, "the same, but the sync may have been for another device");
 
 /// Each sync, with the last to end of the work that it waited for.
-void pair_syncs(const Trace& trace, Faults& certain, Faults& likely) {
+void pair_syncs(const Trace& trace, Violations& certain, Violations& likely) {
   // Built only for the streams and devices that some sync names.
   const std::vector<Sync> syncs = find_syncs(trace);
   std::map<std::uint32_t, Backlog> streams;
@@ -81,7 +100,7 @@ void pair_syncs(const Trace& trace, Faults& certain, Faults& likely) {
   }
 }
 
-void pair_blocking_copies(const Trace& trace, Faults& pairs) {
+void pair_blocking_copies(const Trace& trace, Violations& pairs) {
   for (const Event copy : trace.of(Kind::copy)) {
     const Event call = copy.parent();
     if (call && call.role() == Role::blocking_copy && call.is_timed() && copy.is_timed() &&
@@ -91,32 +110,21 @@ void pair_blocking_copies(const Trace& trace, Faults& pairs) {
   }
 }
 
-void report(Faults pairs, Severity most_severe, const Trace& trace, Audit& audit) {
-  std::erase_if(pairs, [&](const Fault& pair) { return lag_of(pair) <= trace.resolution(); });
+void report(Violations pairs, const Code& code, const Trace& trace, Audit& audit) {
+  std::erase_if(pairs, [&](const Violation& pair) { return lag_of(pair) <= trace.resolution(); });
   if (pairs.empty()) return;
   const Nanoseconds skew = lag_of(std::ranges::max(pairs, {}, lag_of));
-  audit.report(
-      pairs,
-      {.severity = skew > audit.tolerance() ? most_severe : Severity::warning,
-       .message =
-           fmt::format("{} returned up to {} before the work that was waited for ended",
-                       share(pairs.size(), audit.checked(), "sync"), util::format_duration(skew)),
-       .impact =
-           "the device clock is late, or that work's duration too long; host times are unaffected"},
-      [](const Fault& fault) {
-        return fmt::format("{}: {} before the end of {}", describe(fault.event),
-                           util::format_duration(lag_of(fault)), describe(fault.other));
-      });
+  audit.report(skew > audit.tolerance() ? code : slightly_late, pairs, {{"skew", skew}});
 }
 
 void check(const Trace& trace, Audit& audit) {
-  Faults certain;
-  Faults likely;
+  Violations certain;
+  Violations likely;
   pair_syncs(trace, certain, likely);
   pair_blocking_copies(trace, certain);
   audit.add_checked(certain.size() + likely.size());
-  report(std::move(certain), Severity::error, trace, audit);
-  report(std::move(likely), Severity::warning, trace, audit);
+  report(std::move(certain), late, trace, audit);
+  report(std::move(likely), maybe_late, trace, audit);
 }
 
 }  // namespace
@@ -125,6 +133,7 @@ Rule sync_after_work() {
   return {.id = "sync-after-work",
           .summary = "A sync or blocking copy returns after the work that it waited for.",
           .explanation = explanation,
+          .codes = {late, slightly_late, maybe_late},
           .args = with_sync_args({}),
           .tolerance = 10 * util::microsecond,
           .check = check};

@@ -13,10 +13,18 @@ With no window in the trace, the recording starts with the first host event. Que
 long after the last one, so only a time more than a day from the others is late.
 )";
 
+constexpr Code zero{"zero", error, "a timestamp is zero", "{share:event} had a timestamp of zero",
+                    "their times are lost, and viewers stretch the timeline to reach them; counts "
+                    "and other events' times are unaffected"};
+constexpr Code outside_window{
+    "outside", error, "an event starts outside the recording",
+    "{share:event} started outside the recording, by up to {distance:time}",
+    "they are on another clock, or belong to another recording; events inside the window are "
+    "unaffected"};
+
 void check(const Trace& trace, Audit& audit) {
   const Recording recording = Recording::of(trace);
-  Faults zero;
-  Faults outside;
+  Violations outside;
   const Event session = session_of(trace);
   Nanoseconds furthest = 0;
   for (trace::EventId id = 0; id < trace.size(); ++id) {
@@ -25,28 +33,18 @@ void check(const Trace& trace, Audit& audit) {
     audit.add_checked();
     const Nanoseconds distance = recording.distance_to(event.start());
     if (event.start() == 0) {
-      zero.push_back({event, session});
+      audit.flag(zero, event, session);
     } else if (distance > 0 && distance >= audit.tolerance()) {
       outside.push_back({event, session});
       furthest = std::max(furthest, distance);
     }
   }
-  audit.report(
-      zero, {.message = share(zero.size(), audit.checked(), "event") + " had a timestamp of zero",
-             .impact = "their times are lost, and viewers stretch the timeline to reach them; "
-                       "counts and other events' times are unaffected"});
-  audit.report(outside,
-               {.message = fmt::format("{} started outside the recording, by up to {}",
-                                       share(outside.size(), audit.checked(), "event"),
-                                       util::format_duration(furthest)),
-                .impact = "they are on another clock, or belong to another recording; events "
-                          "inside the window are unaffected"},
-               [&](const Fault& fault) {
-                 const Nanoseconds start = fault.event.start();
-                 return fmt::format("{}: {} {}", describe(fault.event),
-                                    util::format_duration(recording.distance_to(start)),
-                                    start < recording.start ? "early" : "late");
-               });
+  audit.report(outside_window, outside, {{"distance", furthest}}, [&](const Violation& violation) {
+    const Nanoseconds start = violation.event.start();
+    return fmt::format("{}: {} {}", describe(violation.event),
+                       util::format_duration(recording.distance_to(start)),
+                       start < recording.start ? "early" : "late");
+  });
 }
 
 }  // namespace
@@ -55,6 +53,7 @@ Rule ts_in_window() {
   return {.id = "ts-in-window",
           .summary = "No timestamp is zero, or a second or more outside the recording.",
           .explanation = explanation,
+          .codes = {zero, outside_window},
           .tolerance = util::second,
           .check = check};
 }

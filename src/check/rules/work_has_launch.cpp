@@ -15,6 +15,16 @@ trace holds its flow start or its operator, or newer work ran ahead of it on its
 such as MTIA, give part of their work no id. A trace with no host side at all warns.
 )";
 
+constexpr std::string_view impact =
+    "their time is charged to no operator; kernel times are unaffected";
+constexpr Code no_launch{"no-launch", error, "no call has the work's correlation id",
+                         "{share:device event} had no launch", impact};
+constexpr Code no_host_side =
+    no_launch.variant("no-host-side", warning, "the trace has no calls or operators at all");
+constexpr Code launched_earlier{
+    "launched-earlier", note, "the work was launched before the recording",
+    "{share:device event} came from launches before the recording", impact};
+
 /// Tells work whose launch came before the recording from work that has lost it.
 class EarlyLaunches {
  public:
@@ -67,31 +77,19 @@ class EarlyLaunches {
 };
 
 void check(const Trace& trace, Audit& audit) {
-  Faults orphans;
+  std::vector<Event> orphans;
   for (const Event work : trace.work()) {
     if (work.correlation() == 0 && trace.profile().quirks.work_without_correlation) continue;
     audit.add_checked();
-    if (!work.parent()) orphans.push_back({work});
+    if (!work.parent()) orphans.push_back(work);
   }
   if (orphans.empty()) return;
 
   const EarlyLaunches early(trace);
-  const auto is_early = [&](const Fault& fault) { return early.explain(fault.event); };
-  Faults before_window;
-  std::ranges::copy_if(orphans, std::back_inserter(before_window), is_early);
-  std::erase_if(orphans, is_early);
-
-  constexpr std::string_view impact =
-      "their time is charged to no operator; kernel times are unaffected";
   const bool has_host_side = !trace.calls().empty() || !trace.of(Kind::op).empty();
-  audit.report(orphans, {.severity = has_host_side ? Severity::error : Severity::warning,
-                         .message = share(orphans.size(), audit.checked(), "device event") +
-                                    " had no launch",
-                         .impact = impact});
-  audit.report(before_window, {Severity::note,
-                               share(before_window.size(), audit.checked(), "device event") +
-                                   " came from launches before the recording",
-                               impact});
+  const Code& orphaned = has_host_side ? no_launch : no_host_side;
+  for (const Event work : orphans)
+    audit.flag(early.explain(work) ? launched_earlier : orphaned, work);
 }
 
 }  // namespace
@@ -100,6 +98,7 @@ Rule work_has_launch() {
   return {.id = "work-has-launch",
           .summary = "Device work has a launch.",
           .explanation = explanation,
+          .codes = {no_launch, no_host_side, launched_earlier},
           .needs_every_event = true,
           .check = check};
 }

@@ -35,28 +35,29 @@ enum class DefectFamily : std::uint8_t { syntax, number, encoding, ending };
 
 struct DefectInfo {
   DefectFamily family;
+  std::string_view code;
   std::string_view problem;
   std::string_view repair;  ///< What reading, and `tracevet repair`, do about it.
 };
 
 inline constexpr auto defect_table = std::to_array<DefectInfo>({
-    {DefectFamily::syntax, "unescaped backslash", "escaped"},
-    {DefectFamily::syntax, "unescaped quote", "escaped"},
-    {DefectFamily::syntax, "missing quote", "added"},
-    {DefectFamily::syntax, "raw control character", "escaped"},
-    {DefectFamily::syntax, "stray comma", "removed"},
-    {DefectFamily::syntax, "missing comma", "added"},
-    {DefectFamily::syntax, "key without a value", "given null"},
-    {DefectFamily::syntax, "Python's True, False or None", "spelled as in JSON"},
-    {DefectFamily::syntax, "text without quotes", "quoted"},
-    {DefectFamily::syntax, "unreadable text", "dropped"},
-    {DefectFamily::syntax, "text after the end of the trace", "dropped"},
-    {DefectFamily::number, "bare inf or NaN", "quoted"},
-    {DefectFamily::number, "hexadecimal number", "written in decimal"},
-    {DefectFamily::number, "decimal comma", "made a point"},
-    {DefectFamily::number, "malformed number", "quoted"},
-    {DefectFamily::encoding, "invalid UTF-8", "replaced by U+FFFD"},
-    {DefectFamily::ending, "file cut short", "closed"},
+    {DefectFamily::syntax, "raw-backslash", "unescaped backslash", "escaped"},
+    {DefectFamily::syntax, "raw-quote", "unescaped quote", "escaped"},
+    {DefectFamily::syntax, "missing-quote", "missing quote", "added"},
+    {DefectFamily::syntax, "control-character", "raw control character", "escaped"},
+    {DefectFamily::syntax, "stray-comma", "stray comma", "removed"},
+    {DefectFamily::syntax, "missing-comma", "missing comma", "added"},
+    {DefectFamily::syntax, "missing-value", "key without a value", "given null"},
+    {DefectFamily::syntax, "python-literal", "Python's True, False or None", "spelled as in JSON"},
+    {DefectFamily::syntax, "bare-text", "text without quotes", "quoted"},
+    {DefectFamily::syntax, "unreadable", "unreadable text", "dropped"},
+    {DefectFamily::syntax, "trailing-text", "text after the end of the trace", "dropped"},
+    {DefectFamily::number, "non-finite", "bare inf or NaN", "quoted"},
+    {DefectFamily::number, "hexadecimal", "hexadecimal number", "written in decimal"},
+    {DefectFamily::number, "decimal-comma", "decimal comma", "made a point"},
+    {DefectFamily::number, "malformed", "malformed number", "quoted"},
+    {DefectFamily::encoding, "bad-encoding", "invalid UTF-8", "replaced by U+FFFD"},
+    {DefectFamily::ending, "cut-short", "file cut short", "closed"},
 });
 
 constexpr const DefectInfo& info_of(Defect defect) {

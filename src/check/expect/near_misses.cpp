@@ -1,4 +1,4 @@
-#include "check/expect/census.hpp"
+#include "check/expect/near_misses.hpp"
 
 #include "util/sort.hpp"
 #include "util/text.hpp"
@@ -30,10 +30,10 @@ std::string why_it_failed(Selector& selector, const Term& filter, Event event) {
 
 }  // namespace
 
-std::vector<Lookalikes> census(Selector& selector, const Clause& clause, Event scope) {
-  std::map<std::string, Lookalikes> groups;
+std::vector<NearMiss> near_misses(Selector& selector, const Clause& clause, Event scope) {
+  std::map<std::string, NearMiss> groups;
   const auto add = [&](Event event, const std::string& text, std::ptrdiff_t filters_passed) {
-    Lookalikes& group = groups[text];
+    NearMiss& group = groups[text];
     if (group.count == 0) group = {.text = text, .filters_passed = filters_passed, .first = event};
     if (event.start() < group.first.start()) group.first = event;
     ++group.count;
@@ -57,24 +57,24 @@ std::vector<Lookalikes> census(Selector& selector, const Clause& clause, Event s
     }
   }
 
-  std::vector<Lookalikes> ranked;
+  std::vector<NearMiss> ranked;
   ranked.reserve(groups.size());
   for (auto& entry : groups) ranked.push_back(std::move(entry.second));
   util::sort_by(ranked,
-                [](const Lookalikes& one) { return std::pair(-one.filters_passed, ~one.count); });
+                [](const NearMiss& one) { return std::pair(-one.filters_passed, ~one.count); });
   return ranked;
 }
 
-std::vector<model::Example> lines_of(std::span<const Lookalikes> groups, std::size_t most) {
+std::vector<model::Example> lines_of(std::span<const NearMiss> groups, std::size_t most) {
   const std::size_t shown = groups.size() > most ? most - 1 : groups.size();
   std::vector<model::Example> lines;
-  for (const Lookalikes& group : groups.first(shown)) {
+  for (const NearMiss& group : groups.first(shown)) {
     lines.push_back(
         {fmt::format("{} × {}", util::with_commas(group.count), group.text), group.first.place()});
   }
   if (shown == groups.size()) return lines;
   std::uint64_t others = 0;
-  for (const Lookalikes& group : groups.subspan(shown)) others += group.count;
+  for (const NearMiss& group : groups.subspan(shown)) others += group.count;
   lines.push_back({fmt::format("{} more, of {}", util::with_commas(others),
                                util::count_of(groups.size() - shown, "other name")),
                    groups[shown].first.place()});
