@@ -30,15 +30,25 @@ endif()
 
 include(cmake/libraries.cmake)
 
+# Workers load this, so it may need nothing but the C library.
+add_library(native_stacks MODULE python/native_stacks.cpp)
+set_target_properties(native_stacks PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
+target_compile_options(native_stacks PRIVATE -fno-sanitize=all)
+target_link_options(native_stacks PRIVATE -fno-sanitize=all -static-libstdc++ -s
+                    LINKER:--as-needed,--gc-sections,--exclude-libs,ALL)
+target_link_libraries(native_stacks PRIVATE ${CMAKE_DL_LIBS})
+
 include(cmake/embed.cmake)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py softdev/*pp
      src/report/html/report.*)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources}
-            ${PROJECT_SOURCE_DIR}/known-failures.toml ${PROJECT_SOURCE_DIR}/src/cli/starter.toml)
+            ${PROJECT_SOURCE_DIR}/known-failures.toml ${PROJECT_SOURCE_DIR}/src/cli/starter.toml
+            ${PROJECT_BINARY_DIR}/native_stacks.so)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(tracevet_core STATIC ${core_sources} ${PROJECT_BINARY_DIR}/embedded_files.cpp)
+add_dependencies(tracevet_core native_stacks)
 target_include_directories(tracevet_core PUBLIC src)
 target_link_libraries(tracevet_core
   PUBLIC fmt::fmt Threads::Threads

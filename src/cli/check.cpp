@@ -1,5 +1,5 @@
 #include "check/files.hpp"
-#include "cli/command.hpp"
+#include "cli/conclusion.hpp"
 #include "cli/progress.hpp"
 #include "util/parallel.hpp"
 #include "util/shell.hpp"
@@ -25,7 +25,8 @@ bool is_about_a_job(const model::Finding& finding) {
 }
 
 bool is_unchecked(const model::TraceReport& trace) {
-  return std::ranges::all_of(trace.rules, [](const auto& rule) { return rule.checked == 0; });
+  return std::ranges::all_of(trace.rules, [](const auto& rule) { return rule.checked == 0; }) &&
+         trace.findings.empty();
 }
 
 class Check final : public Command {
@@ -55,14 +56,12 @@ class Check final : public Command {
 
     model::CheckReport report = check::check_files(checker, batch_);
     for (model::TraceReport& trace : report.traces) trace.repeat = repeat_command(context, trace);
-    if (!report.traces.empty()) context.show(report);
-    for (const model::Refusal& refusal : report.refusals) complain(refusal.reason);
-    if (!report.refusals.empty()) return Outcome::unable;
-    const auto fails = [&](const auto& trace) { return checker.settings().fails(trace.findings); };
-    if (std::ranges::any_of(report.traces, fails)) return Outcome::wrong;
-    if (specs_.empty() && std::ranges::all_of(report.traces, is_unchecked))
-      throw util::Error("the chosen rules found no event to check; select others");
-    return Outcome::as_expected;
+    if (specs_.empty() && std::ranges::all_of(report.traces, is_unchecked)) {
+      for (const model::TraceReport& trace : std::exchange(report.traces, {}))
+        report.refusals.push_back(
+            {trace.path, "the chosen rules found no event to check; select others"});
+    }
+    return conclude(context, std::move(report));
   }
 
  private:

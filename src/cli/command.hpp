@@ -51,9 +51,10 @@ struct Context {
   config::Table config;
   std::string format;  ///< Of standard output.
   Outputs outputs;
+  bool verbose = false;
 
   /// Renders to standard output, and to each file that `--format NAME=FILE` names.
-  void show(const model::Document& document) const { outputs.write(document); }
+  void show(const model::Document& document) const { outputs.write(document, verbose); }
 };
 
 class Command {

@@ -36,8 +36,6 @@ class Diff final : public Command {
   std::optional<model::Document> shows() const override { return model::DiffReport(); }
 
   Outcome run(const Context& context) override {
-    context.outputs.protect(a_);
-    context.outputs.protect(b_);
     diff::Options options{.threads = util::available_cores()};
     if (!select_.empty()) options.aspects = parse_aspects(select_);
     options.aspects &= ~parse_aspects(ignore_);

@@ -24,7 +24,6 @@ class Events final : public Command {
   std::optional<model::Document> shows() const override { return model::EventReport(); }
 
   Outcome run(const Context& context) override {
-    context.outputs.protect(path_);
     const check::Query query(selection_);
     const backend::Registry registry(context.config.table("backends"));
     const auto trace = read(registry, trace::Limits::parse(context.config.table("limits")));

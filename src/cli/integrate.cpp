@@ -1,5 +1,5 @@
 #include "check/checker.hpp"
-#include "cli/command.hpp"
+#include "cli/conclusion.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/run_progress.hpp"
 #include "integrate/source/route.hpp"
@@ -67,11 +67,8 @@ class Integrate final : public Command {
         machine_.backends.empty() ? "" : machine_.backends.front());
     const check::Checker checker(registry, check::Settings::parse(context.config));
     const integrate::SourceOptions options = options_of(context);
-    const model::RunReport report =
-        dry_run_ ? integrate::dry_run(settings, options)
-                 : integrate::integrate(registry, checker, settings, options);
-    context.show(report);
-    return report.fails() ? Outcome::wrong : Outcome::as_expected;
+    return conclude(context, dry_run_ ? integrate::dry_run(settings, options)
+                                      : integrate::integrate(registry, checker, settings, options));
   }
 
  private:
@@ -91,7 +88,7 @@ class Integrate final : public Command {
         .observer = step_progress()};
     if (!context.config_file.empty())
       options.run.repeat.insert(options.run.repeat.end(), {"--config", context.config_file});
-    show_progress(options.run);
+    show_progress(context, options.run);
     return options;
   }
 

@@ -1,7 +1,6 @@
 #include "check/checker.hpp"
-#include "cli/command.hpp"
+#include "cli/conclusion.hpp"
 #include "suite/out_folder.hpp"
-#include "suite/remarks.hpp"
 #include "suite/saved_run.hpp"
 #include "suite/scenarios.hpp"
 #include "suite/settings.hpp"
@@ -24,7 +23,6 @@ class Judge final : public Command {
 
   Outcome run(const Context& context) override {
     const suite::SavedRun saved(folder_);
-    context.outputs.protect(saved.results_file());
     std::vector<model::Notice> notices;
     const backend::Registry registry(saved.profiles(context.config.table("backends"), notices));
     check::Settings settings = check::Settings::parse(context.config);
@@ -37,9 +35,7 @@ class Judge final : public Command {
 
     model::RunReport report = saved.judge(check::Checker(registry, settings), known);
     report.notices.insert(report.notices.begin(), notices.begin(), notices.end());
-    context.show(report);
-    suite::require_a_test(report);
-    return report.fails() ? Outcome::wrong : Outcome::as_expected;
+    return conclude(context, std::move(report));
   }
 
  private:

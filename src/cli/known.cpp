@@ -17,10 +17,10 @@ void tell_of_entries_to_change(const model::RunReport& run,
   for (const model::Result& result : run.results) {
     const bool is_drafted =
         std::ranges::count(drafts, result.scenario, &suite::KnownEntry::test) > 0;
-    const std::string title = util::printable(result.scenario + " on " + result.backend);
-    if (result.status == model::Status::unexpected_pass) {
+    const std::string title = util::printable(result.title());
+    if (result.status() == model::Status::unexpected_pass) {
       tell(title + " passed: remove or narrow its entry");
-    } else if (result.status == model::Status::flaky && result.fails() && !is_drafted) {
+    } else if (result.status() == model::Status::flaky && result.fails() && !is_drafted) {
       tell(title + R"( was flaky: its entry needs action = "flaky")");
     }
   }
@@ -52,7 +52,7 @@ class Known final : public Command {
     const model::RunReport run = suite::read_single_run(suite::results_file_of(run_));
     const bool is_strict = strict_ || check::Settings::parse(context.config).strict;
     const std::vector<suite::KnownEntry> drafts = suite::draft_entries(
-        run, all_known(context), is_strict ? suite::Warnings::fail : suite::Warnings::pass);
+        run, all_known(context), is_strict ? model::Severity::warning : model::Severity::error);
 
     // A line end comes first, for a file that lacks its last one.
     std::string text;

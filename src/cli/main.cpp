@@ -71,6 +71,7 @@ void declare_common(CLI::App& app, Context& context, std::vector<std::string>& f
   arguments.text("--config", "FILE", context.config_file,
                  "Settings; by default ./tracevet.toml, if it exists");
   arguments.texts("--format", "NAME[=FILE]", formats, choices + "; repeat it to write several");
+  arguments.flag("--verbose", context.verbose, "Show every result, in place of each cause once");
 }
 
 config::Table load_config(const std::string& named) {

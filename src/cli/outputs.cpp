@@ -83,13 +83,14 @@ void Outputs::protect(const std::string& input) const {
   }
 }
 
-void Outputs::write(const model::Document& document) const {
+void Outputs::write(const model::Document& document, bool verbose) const {
   for (const File& file : files_) util::require_no_input(file.path);
   // Files first: a reader that closes the pipe early must not cost them.
-  for (const File& file : files_) util::write_file(file.path, file.format->render(document, {}));
+  for (const File& file : files_)
+    util::write_file(file.path, file.format->render(document, {.verbose = verbose}));
   util::show_status("");
-  util::print(util::Stream::out,
-              format_named(printed_).render(document, util::Palette::of(util::Stream::out)));
+  util::print(util::Stream::out, format_named(printed_).render(
+                                     document, {util::Palette::of(util::Stream::out), verbose}));
 }
 
 }  // namespace tracevet::cli

@@ -33,7 +33,7 @@ class Outputs {
   void require_unused(const std::string& path) const;
   /// The format of standard output.
   const std::string& printed() const { return printed_; }
-  void write(const model::Document& document) const;
+  void write(const model::Document& document, bool verbose) const;
 
  private:
   struct File {

@@ -13,6 +13,8 @@ inline void declare_overlay(Arguments& arguments, integrate::OverlayOptions& ove
                  "The public headers it was built with");
   arguments.flag("--compare", overlay.compare,
                  "Run PyTorch's own too, and report only what --kineto broke or fixed");
+  arguments.text("--baseline", "LIB", overlay.baseline,
+                 "Compare with this build, in place of PyTorch's own");
 }
 
 }  // namespace tracevet::cli

@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <set>
 
-#include "cli/command.hpp"
+#include "cli/conclusion.hpp"
 #include "model/merge.hpp"
 #include "util/text.hpp"
 
@@ -26,18 +26,16 @@ class Report final : public Command {
   }
 
   Outcome run(const Context& context) override {
+    const std::vector<std::string> expected = util::split_commas(expected_);
+    if (!expected_.empty() && expected.empty())
+      throw util::Error("--expect-backends names no back end; name one, or leave it out");
     for (const std::string& path : paths_) {
       for (const std::string& file : files_of(path)) {
-        context.outputs.protect(file);
         if (is_new(file)) read(file);
       }
     }
-    const model::Summary merged = model::merge(parts_, util::split_commas(expected_));
     // One job that died must not cost the report on the others.
-    if (refusals_.size() < parts_.size() || !expected_.empty()) context.show(merged);
-    for (const std::string& reason : refusals_) complain(reason);
-    if (!refusals_.empty()) return Outcome::unable;
-    return merged.fails() ? Outcome::wrong : Outcome::as_expected;
+    return conclude(context, model::merge(parts_, expected));
   }
 
  private:
@@ -59,8 +57,8 @@ class Report final : public Command {
     try {
       parts_.push_back(model::Part::of(file, model::read_results(file)));
     } catch (const util::Error& error) {
-      refusals_.emplace_back(error.what());
-      parts_.push_back({.path = file, .summary = {.missing = {{.reason = error.what()}}}});
+      parts_.push_back(
+          {.path = file, .summary = {.missing = {{.reason = error.what(), .untested = true}}}});
     }
   }
 
@@ -68,7 +66,6 @@ class Report final : public Command {
   std::vector<std::string> expected_;
   std::set<fs::path> seen_;
   std::vector<model::Part> parts_;
-  std::vector<std::string> refusals_;
 };
 
 }  // namespace

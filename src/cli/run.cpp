@@ -1,5 +1,5 @@
 #include "check/checker.hpp"
-#include "cli/command.hpp"
+#include "cli/conclusion.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/overlay_options.hpp"
 #include "cli/run_progress.hpp"
@@ -30,6 +30,8 @@ class Run final : public Command {
     arguments.flag("--no-known", no_known_, "Excuse no failure, shipped or your own");
     arguments.texts("--scenarios", "DIR", folders_, "Add the scenarios in this folder");
     arguments.count("--jobs", "N", options_.jobs, "Run N scenarios at once; 1 by default");
+    arguments.flag("--fail-fast", options_.fail_fast,
+                   "Stop at the first failure that is not known");
     arguments.text("--shard", "I/N", shard_, "Run only the I-th of N parts");
     arguments.flag("--no-fork", no_fork_, "Start a fresh interpreter for every scenario");
     declare_overlay(arguments, overlay_);
@@ -46,17 +48,13 @@ class Run final : public Command {
       options_.idleness = suite::Idleness::warning;
     const check::Checker checker(registry, settings);
     const bool only_lends_rank = options_.launch && options_.launch->rank > 0;
-    const model::RunReport report =
-        (overlay_.compare ? integrate::run_compared : integrate::run_overlaid)(
-            registry, overlay_, options_, [&](const auto& options) {
-              if (!only_lends_rank) return suite::run_suite(registry, checker, options);
-              suite::lend_rank(registry, options);
-              return model::RunReport();
-            });
-    if (only_lends_rank) return Outcome::as_expected;
-    context.show(report);
-    if (options_.idleness == suite::Idleness::error) suite::require_a_test(report);
-    return report.fails() ? Outcome::wrong : Outcome::as_expected;
+    model::Results results =
+        integrate::run_or_compare(registry, overlay_, options_, [&](const auto& options) {
+          if (!only_lends_rank) return suite::run_suite(registry, checker, options);
+          suite::lend_rank(registry, options);
+          return model::RunReport();
+        });
+    return only_lends_rank ? Outcome::as_expected : conclude(context, std::move(results));
   }
 
  private:
@@ -72,7 +70,7 @@ class Run final : public Command {
     options_.fork = !no_fork_;
     options_.launch = suite::Launch::from_environment();
     options_.repeat = repeat_command(context);
-    show_progress(options_);
+    show_progress(context, options_);
   }
 
   std::vector<std::string> repeat_command(const Context& context) const {

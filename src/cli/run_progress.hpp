@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "cli/command.hpp"
 #include "suite/runner.hpp"
 
 namespace tracevet::cli {
@@ -10,6 +11,6 @@ namespace tracevet::cli {
 void announce(const std::string& line);
 
 /// Has the run tell standard error how it is going.
-void show_progress(suite::RunOptions& options);
+void show_progress(const Context& context, suite::RunOptions& options);
 
 }  // namespace tracevet::cli

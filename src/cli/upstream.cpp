@@ -1,6 +1,6 @@
 #include "integrate/upstream/upstream.hpp"
 
-#include "cli/command.hpp"
+#include "cli/conclusion.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/overlay_options.hpp"
 #include "cli/run_progress.hpp"
@@ -31,6 +31,8 @@ class Upstream final : public Command {
     arguments.flag("--audit", upstream_.audit,
                    "Run what is skipped, and list the entries that pass or match no test");
     arguments.flag("--no-known", no_known_, "Leave out the known failures of the settings");
+    arguments.flag("--fail-fast", options_.fail_fast,
+                   "Stop at the first failure that is not known");
     arguments.text("--shard", "I/N", shard_, "Run only the I-th of N parts");
     declare_overlay(arguments, overlay_);
   }
@@ -40,18 +42,14 @@ class Upstream final : public Command {
     if (!to_import_.empty()) return print_imported(registry);
     if (upstream_.tests.empty())
       throw util::Error("name the tests to run, as in `tracevet upstream test/profiler`");
-    if (upstream_.audit && overlay_.compare)
+    if (upstream_.audit && (overlay_.compare || !overlay_.baseline.empty()))
       throw util::Error("--audit and --compare each decide what to report; use one at a time");
 
     complete_options(context);
-    const model::RunReport report =
-        (overlay_.compare ? integrate::run_compared : integrate::run_overlaid)(
-            registry, overlay_, options_, [&](const auto& options) {
-              return integrate::run_upstream(registry, upstream_, options);
-            });
-    context.show(report);
-    if (options_.idleness == suite::Idleness::error) suite::require_a_test(report);
-    return report.fails() ? Outcome::wrong : Outcome::as_expected;
+    const auto job = [&](const auto& options) {
+      return integrate::run_upstream(registry, upstream_, options);
+    };
+    return conclude(context, integrate::run_or_compare(registry, overlay_, options_, job));
   }
 
  private:
@@ -73,7 +71,7 @@ class Upstream final : public Command {
     if (!shard_.empty()) options_.shard = suite::parse_shard(shard_);
     // A shard may hold nothing but tests for another device.
     if (options_.shard.count > 1) options_.idleness = suite::Idleness::warning;
-    show_progress(options_);
+    show_progress(context, options_);
 
     std::vector<std::string>& words = options_.repeat = {context.program, "upstream"};
     const auto add = [&](const char* option, const std::string& value) {

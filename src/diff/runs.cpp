@@ -5,6 +5,7 @@
 #include <set>
 
 #include "diff/survey.hpp"
+#include "model/comparison.hpp"
 #include "trace/args.hpp"
 #include "trace/failure.hpp"
 #include "util/text.hpp"
@@ -49,8 +50,8 @@ std::string file_name(const model::TraceReport& trace) { return fs::path(trace.p
 
 Pairs<model::TraceReport> pair_traces(const model::Result& a, const model::Result& b) {
   Pairs<model::TraceReport> pairs;
-  for (const model::TraceReport& trace : a.traces) pairs[file_name(trace)].first = &trace;
-  for (const model::TraceReport& trace : b.traces) pairs[file_name(trace)].second = &trace;
+  for (const model::TraceReport& trace : a.outcome.traces) pairs[file_name(trace)].first = &trace;
+  for (const model::TraceReport& trace : b.outcome.traces) pairs[file_name(trace)].second = &trace;
   return pairs;
 }
 
@@ -58,11 +59,16 @@ Pairs<model::TraceReport> pair_traces(const model::Result& a, const model::Resul
 Shape outcome_of(const model::Result* result, bool with_traces) {
   Shape shape;
   Fact& status = shape.add(Aspect::statuses, "status", 0, Measure::word);
-  status.word = result == nullptr ? "absent" : name_of(result->status);
+  status.word = result == nullptr ? "absent" : name_of(result->status());
   if (result == nullptr) return shape;
-  status.detail = result->reason;
+  status.detail = result->verdict.reason;
+  for (const model::Failure& failure : result->outcome.failures) {
+    // A rule's codes are among the findings.
+    if (failure.rule == name_of(result->outcome.status) && !failure.code.empty())
+      status.codes.insert(failure.code);
+  }
   if (!with_traces) return shape;
-  for (const model::TraceReport& trace : result->traces) {
+  for (const model::TraceReport& trace : result->outcome.traces) {
     shape.add(Aspect::statuses, "traces named " + file_name(trace), 1);
   }
   return shape;
@@ -83,6 +89,16 @@ bool holds(const Run& run, const fs::path& file) {
   return !inside.empty() && *inside.begin() != "..";
 }
 
+/// Adds `after` with only the failures that are new in it, if it has any.
+bool add_if_worse(const model::Result& after, const model::Result& before,
+                  std::vector<model::Result>& worse) {
+  const model::Outcome news{.status = model::Status::fail,
+                            .failures = new_or_worse(after.outcome, before.outcome)};
+  if (news.failures.empty() || !before.outcome.was_tested()) return false;
+  worse.emplace_back(after).verdict = model::Verdict::of(news);
+  return true;
+}
+
 class RunComparer {
  public:
   RunComparer(const check::Checker& checker, const Run& a, const Run& b, const Options& options)
@@ -92,10 +108,13 @@ class RunComparer {
     for (const auto& [scope, results] : pair_results(a_, b_)) {
       const auto [left, right] = results;
       const bool has_both = left != nullptr && right != nullptr;
-      const bool is_same = has_both && left->status == right->status;
+      const bool is_same = has_both && left->status() == right->status();
+      const std::size_t first = report_.differences.size();
       compare(outcome_of(left, is_same), outcome_of(right, is_same), scope, options_.aspects,
               report_);
-      if (has_both) compare_traces(*left, *right, scope);
+      if (!has_both) continue;
+      compare_traces(*left, *right, scope);
+      explain(*left, *right, std::span(report_.differences).subspan(first));
     }
     for (const Run* run : {&a_, &b_}) {
       if (!run->report.complete) report_.notes.push_back(run->name + " is of an unfinished run");
@@ -109,6 +128,17 @@ class RunComparer {
   }
 
  private:
+  void explain(const model::Result& a, const model::Result& b,
+               std::span<model::Difference> differences) {
+    const auto is_of_failure = [](const model::Difference& each) {
+      return each.aspect == Aspect::statuses || each.aspect == Aspect::findings;
+    };
+    if (std::ranges::none_of(differences, is_of_failure)) return;
+    const bool is_broken = add_if_worse(b, a, report_.broken);
+    if (!add_if_worse(a, b, report_.fixed) && !is_broken) return;
+    for (model::Difference& each : differences) each.is_explained = is_of_failure(each);
+  }
+
   void compare_traces(const model::Result& a, const model::Result& b, const std::string& scope) {
     const Pairs<model::TraceReport> pairs = pair_traces(a, b);
     for (const auto& [name, traces] : pairs) {

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "check/expect/judge.hpp"
-#include "suite/known/draft.hpp"
 #include "util/sort.hpp"
 
 namespace tracevet::diff {
@@ -25,7 +24,10 @@ struct Side {
       total = all->second;
   }
 
-  model::Reading reading() const {
+  model::Reading reading(bool with_codes) const {
+    if (with_codes)
+      return fmt::format("{} ({})", fact.word,
+                         util::join(std::vector(fact.codes.begin(), fact.codes.end()), ", "));
     if (fact.measure == Measure::word) return fact.word.empty() ? "none" : fact.word;
     if (fact.measure != Measure::share) return fact.count;
     if (total == 1) return fact.count == 0 ? "no" : "yes";
@@ -33,11 +35,17 @@ struct Side {
   }
 };
 
+/// The first release stored no codes.
+bool differ_in_kind(const Side& a, const Side& b) {
+  return a.fact.word == b.fact.word && a.fact.codes != b.fact.codes && !a.fact.codes.empty() &&
+         !b.fact.codes.empty();
+}
+
 bool differ(const Side& a, const Side& b) {
   const bool one_has_none = (a.fact.count == 0) != (b.fact.count == 0);
   switch (a.fact.measure) {
     case Measure::count: return a.fact.count != b.fact.count;
-    case Measure::word: return a.fact.word != b.fact.word;
+    case Measure::word: return a.fact.word != b.fact.word || differ_in_kind(a, b);
     case Measure::share:
       // That the populations differ is a fact of its own, and is not said again.
       if (a.total == b.total) return a.fact.count != b.fact.count;
@@ -68,13 +76,14 @@ void Shape::add_findings(const model::TraceReport& report) {
     if (coverage.checked > 0) entry(coverage.rule);
   }
   for (const auto& [spec, met] : report.expectations) {
-    Fact& fact = entry(fmt::format("expectation `{}`", suite::without_measurements(spec)));
+    Fact& fact = entry(fmt::format("expectation `{}`", model::without_measurements(spec)));
     if (!met) fact.word = ++fact.count == 1 ? "missed" : fmt::format("{} missed", fact.count);
   }
   for (const model::Finding& finding : report.findings) {
     if (finding.severity == model::Severity::note || finding.rule == check::expectation_id)
       continue;
     Fact& fact = entry(finding.rule);
+    if (!finding.code.empty()) fact.codes.insert(finding.code);
     if (fact.word == name_of(model::Severity::error)) continue;
     fact.word = name_of(finding.severity);
     fact.detail = finding.message;
@@ -106,8 +115,8 @@ void compare(const Shape& a, const Shape& b, const std::string& scope, Aspects a
         {.difference = {.scope = scope,
                         .aspect = key.first,
                         .subject = key.second,
-                        .a = left.reading(),
-                        .b = right.reading(),
+                        .a = left.reading(differ_in_kind(left, right)),
+                        .b = right.reading(differ_in_kind(left, right)),
                         .detail = (left_explains ? left : right).fact.detail},
          // So that the shares of one population stay together.
          .size = fact.measure == Measure::share ? left.total + right.total : more - fewer});

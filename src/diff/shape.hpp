@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -39,6 +40,7 @@ struct Fact {
   std::uint64_t count = 0;
   std::string population;  ///< For a share.
   std::string word;
+  std::set<std::string> codes;  ///< Of the failures that the word stands for.
   std::string detail;
 };
 

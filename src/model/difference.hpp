@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/result.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::model {
@@ -46,7 +47,8 @@ struct Difference {
   std::string subject;  ///< "gemm kernels under aten::mm"
   Reading a;
   Reading b;
-  std::string detail;  ///< One line that may explain it, such as a finding's message.
+  std::string detail;         ///< One line that may explain it, such as a finding's message.
+  bool is_explained = false;  ///< It only repeats that a result of `broken` or `fixed` fails.
 };
 
 struct DiffSide {
@@ -60,6 +62,9 @@ struct DiffReport {
   std::uint64_t compared = 0;           ///< Facts, alike or not.
   std::vector<Difference> differences;  ///< By scope, then by aspect, then the largest first.
   std::vector<std::string> notes;       ///< What could not be compared.
+  /// Between runs, B's results with the failures that A lacks as their unexcused ones, and A's so.
+  std::vector<Result> broken;
+  std::vector<Result> fixed;
 };
 
 }  // namespace tracevet::model

@@ -10,14 +10,18 @@
 #include "model/kernel_report.hpp"
 #include "model/plan.hpp"
 #include "model/repair_report.hpp"
-#include "model/run_report.hpp"
-#include "model/summary.hpp"
+#include "model/results_file.hpp"
 
 namespace tracevet::model {
 
 /// Whatever a command has to say.
-using Document = std::variant<CheckReport, DiffReport, EventReport, KernelReport, RepairReport,
-                              RunReport, Summary, DoctorReport, Catalogue, Topic, Plan, PlanLint>;
+using Document =
+    std::variant<CheckReport, DiffReport, EventReport, KernelReport, RepairReport, RunReport,
+                 Comparison, Integration, Summary, DoctorReport, Catalogue, Topic, Plan, PlanLint>;
+
+inline Document as_document(Results results) {
+  return std::visit([](auto& content) -> Document { return std::move(content); }, results);
+}
 
 /// Rises only if a key is removed or changes its meaning.
 constexpr int json_schema = 1;

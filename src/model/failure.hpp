@@ -26,7 +26,12 @@ struct Failure {
   std::string id() const;
   /// The same without the expectation.
   std::string qualified_code() const;
-  /// Whether it is further from right than `other`, which has the same id. Times do not count.
+  /// "RULE: MESSAGE"
+  std::string headline() const { return rule + ": " + message; }
+
+  /// Whether the two have one id, as far as a failure with no code can tell.
+  bool is_like(const Failure& other) const;
+  /// Whether it is further from right than one that it is like. Times do not count.
   bool is_worse_than(const Failure& other) const;
 
   /// 0 or empty if it has no such parameter.

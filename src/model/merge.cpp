@@ -36,54 +36,37 @@ bool has_build(const Part& part, const std::string& backend, const std::string& 
                              [&](const Source& run) { return build_of(run, backend) == build; });
 }
 
+bool is_comparison(const Part& part) {
+  return std::ranges::any_of(part.summary.sources,
+                             [](const Source& run) { return run.comparison.has_value(); });
+}
+
+bool has_tested(const Part& part, const std::string& backend) {
+  // A comparison holds only what changed.
+  if (!part.planned.empty() && is_comparison(part))
+    return part.summary.sources.front().comparison->compared > 0 &&
+           backends_of(part).contains(backend);
+  return std::ranges::any_of(part.summary.results, [&](const Result& result) {
+    return result.backend == backend && result.outcome.was_tested();
+  });
+}
+
 class Merger {
  public:
-  void add(const Part& part) {
-    std::ranges::copy(part.summary.sources, std::back_inserter(summary_.sources));
-    std::ranges::copy(part.summary.results, std::back_inserter(summary_.results));
-    for (const Result& result : part.summary.results)
-      holders_[{result.backend, result.scenario}].push_back(&part);
-    for (const std::string& backend : backends_of(part)) {
-      for (const Source& run : part.summary.sources) {
-        const std::string build = build_of(run, backend);
-        builds_[backend].insert(build);
-        shards_[{backend, build, run.shard.count, run.shard.index}] = &part;
-      }
-    }
-    // Each shard of a run repeats the run's notices.
-    for (const Notice& notice : part.summary.notices) {
-      if (std::ranges::count(summary_.notices, notice.message, &Notice::message) == 0)
-        summary_.notices.push_back(notice);
-    }
-  }
-
-  /// Once every part has been added.
-  void find_gaps(const Part& part) {
-    for (const Gap& gap : part.summary.missing) {
-      if (!is_held(gap.backend, gap.scenario, [&](const Part* other) { return other != &part; }))
-        add_gap(gap);
-    }
-    // A comparison holds only what changed.
-    if (std::ranges::any_of(part.summary.sources,
-                            [](const Source& run) { return run.comparison.has_value(); }))
-      return;
-    for (const PlannedCase& planned : part.planned)
-      find_case(planned, part.summary.sources.front());
-    if (!part.planned.empty()) return;
-
-    if (part.shard.count > 1) find_unplanned_shards(part);
-    if (!part.complete) {
-      add_gap({.reason = fmt::format("the run in {} did not finish", part.path)});
-    } else if (part.summary.results.empty() && part.summary.missing.empty() &&
-               !is_build_for_another(part)) {
-      add_gap({.reason = fmt::format("{} holds no result", part.path)});
-    }
+  explicit Merger(std::span<const Part> parts) : parts_(parts) {
+    for (const Part& part : parts) add(part);
+    for (const Part& part : parts) find_gaps(part);
+    for (const Part& part : parts) require_a_test(part);
   }
 
   void expect(const std::string& backend) {
-    if (std::ranges::count(summary_.results, backend, &Result::backend) == 0 &&
-        std::ranges::count(summary_.missing, backend, &Gap::backend) == 0)
-      add_gap({.backend = backend, .reason = "it is expected, and no file has a result for it"});
+    if (std::ranges::count(summary_.missing, backend, &Gap::backend) > 0 ||
+        std::ranges::any_of(parts_, [&](const Part& part) { return has_tested(part, backend); }))
+      return;
+    const bool has_results = std::ranges::count(summary_.results, backend, &Result::backend) > 0;
+    add_gap({.backend = backend,
+             .reason = has_results ? "it is expected, and all of it is unsupported or skipped"
+                                   : "it is expected, and no file has a result for it"});
   }
 
   Summary finish() && {
@@ -98,6 +81,70 @@ class Merger {
   }
 
  private:
+  void add(const Part& part) {
+    std::ranges::copy(part.summary.sources, std::back_inserter(summary_.sources));
+    std::ranges::copy(part.summary.results, std::back_inserter(summary_.results));
+    for (const Result& result : part.summary.results)
+      holders_[{result.backend, result.scenario}].push_back(&part);
+    for (const std::string& backend : backends_of(part)) {
+      for (const Source& run : part.summary.sources) {
+        const std::string build = build_of(run, backend);
+        builds_[backend].insert(build);
+        shards_[{backend, build, run.shard.count, run.shard.index}] = &part;
+      }
+    }
+    // Each shard of a run repeats the run's notices.
+    for (const Notice& notice : part.summary.notices) add_notice(notice);
+  }
+
+  void add_notice(const Notice& notice) {
+    const auto same = std::ranges::find(summary_.notices, notice.message, &Notice::message);
+    if (same == summary_.notices.end()) {
+      summary_.notices.push_back(notice);
+    } else if (notice.severity < same->severity || notice.untested) {
+      *same = notice;
+    }
+  }
+
+  /// Once every part has been added.
+  void find_gaps(const Part& part) {
+    for (const Gap& gap : part.summary.missing) {
+      if (!is_held(gap.backend, gap.scenario, [&](const Part* other) { return other != &part; }))
+        add_gap(gap);
+    }
+    for (const PlannedCase& planned : part.planned) find_case(planned, part);
+    if (!part.planned.empty()) return;
+
+    if (part.shard.count > 1) find_unplanned_shards(part);
+    if (!part.complete) {
+      add_gap({.reason = fmt::format("the run in {} did not finish", part.path)});
+    } else if (part.summary.results.empty() && part.summary.missing.empty() &&
+               !is_comparison(part) && !is_build_for_another(part)) {
+      add_gap({.reason = fmt::format("{} holds no result", part.path)});
+    }
+  }
+
+  /// One shard may hold only what is unsupported. All those of a run may not.
+  void require_a_test(const Part& part) {
+    if (part.shard.count == 1) return;
+    const std::set<std::string> backends = backends_of(part);
+    for (const std::string& backend : backends) {
+      const std::string build = build_of(part.summary.sources.front(), backend);
+      for (const Part& other : parts_) {
+        if (other.shard.count == part.shard.count && has_build(other, backend, build) &&
+            has_tested(other, backend))
+          return;
+      }
+      if (std::ranges::count(summary_.missing, backend, &Gap::backend) > 0) return;
+    }
+    if (backends.empty()) return;
+    add_notice({Severity::error,
+                fmt::format("nothing was tested on {}, as every scenario of every shard is "
+                            "unsupported or skipped; see their reasons",
+                            util::join(std::vector(backends.begin(), backends.end()), " or ")),
+                true});
+  }
+
   /// A runner that only builds leaves the results to the one that tests.
   bool is_build_for_another(const Part& part) const {
     const auto has_steps = [](const Source& run) { return !run.steps.empty(); };
@@ -110,13 +157,16 @@ class Merger {
     return found != holders_.end() && std::ranges::any_of(found->second, counts);
   }
 
-  void find_case(const PlannedCase& planned, const Source& run) {
+  void find_case(const PlannedCase& planned, const Part& part) {
     const std::string& backend = planned.backend;
-    const std::string build = build_of(run, backend);
+    const std::string build = build_of(part.summary.sources.front(), backend);
+    const Shard shard{planned.shard, part.shard.count};
     const auto is_alike = [&](const Part* other) { return has_build(*other, backend, build); };
+    // A comparison is written whole or not at all, and holds only what changed.
+    const auto own = shards_.find({backend, build, shard.count, shard.index});
+    if (own != shards_.end() && is_comparison(*own->second)) return;
     if (!is_held(backend, planned.scenario, is_alike))
-      add_gap({backend, planned.scenario,
-               why_missing(backend, build, {planned.shard, run.shard.count})});
+      add_gap({backend, planned.scenario, why_missing(backend, build, shard)});
   }
 
   /// Where a shard does not say what the others hold, they can be missed only as wholes.
@@ -146,6 +196,7 @@ class Merger {
       summary_.missing.push_back(gap);
   }
 
+  std::span<const Part> parts_;
   Summary summary_;
   /// By back end and scenario, a part for each result.
   std::map<std::pair<std::string, std::string>, std::vector<const Part*>> holders_;
@@ -158,18 +209,18 @@ class Merger {
 }  // namespace
 
 Part Part::of(const std::string& path, Results results) {
-  if (const auto* check = std::get_if<CheckReport>(&results)) return {path, summarise(*check)};
-  if (auto* merged = std::get_if<Summary>(&results)) return {path, std::move(*merged)};
-  auto& run = std::get<RunReport>(results);
-  Part part{path, summarise(run), run.shard, std::move(run.planned), run.complete};
-  part.summary.sources.front().path = path;
+  Part part{path, std::visit([](const auto& it) { return summarise(it); }, results)};
+  if (RunReport* run = single_run(results)) {
+    part.summary.sources.front().path = path;
+    part.shard = run->shard;
+    part.planned = std::move(run->planned);
+    part.complete = run->complete;
+  }
   return part;
 }
 
 Summary merge(std::span<const Part> parts, std::span<const std::string> expected_backends) {
-  Merger merger;
-  for (const Part& part : parts) merger.add(part);
-  for (const Part& part : parts) merger.find_gaps(part);
+  Merger merger(parts);
   for (const std::string& backend : expected_backends) merger.expect(backend);
   return std::move(merger).finish();
 }

@@ -2,10 +2,13 @@
 
 #include <array>
 #include <filesystem>
+#include <fstream>
+#include <set>
 
 #include "model/results_json.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/glob.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::model {
@@ -14,11 +17,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view results_name = "results.json";
+constexpr std::size_t block_size = 65536;
 
 /// A trace may be gigabytes, so it is told by its first block.
 std::string read_unless_trace(const std::string& path) {
   const util::File file = util::File::open(path);
-  std::array<char, 65536> block{};
+  std::array<char, block_size> block{};
   std::string text(block.data(), file.read(block));
   if (text.find("\"traceEvents\"") != std::string::npos || text.starts_with("\x1f\x8b") ||
       text.starts_with("\x28\xb5\x2f\xfd")) {
@@ -39,8 +43,8 @@ void follow_move(RunReport& run, const fs::path& to) {
     path = (to / inside).lexically_normal();
   };
   for (Result& result : run.results) {
-    follow(result.folder);
-    for (TraceReport& trace : result.traces) {
+    follow(result.outcome.folder);
+    for (TraceReport& trace : result.outcome.traces) {
       follow(trace.path);
       for (Finding& finding : trace.findings) follow(finding.path);
     }
@@ -58,19 +62,39 @@ fs::path file_of(const std::string& path) {
   return fs::path(path) / results_name;
 }
 
-void add_results_below(const fs::path& folder, std::vector<std::string>& found) {
-  if (const fs::path own = folder / results_name; fs::exists(own)) {
-    found.push_back(own);
-    return;
-  }
+/// Beside a results.json, a run under another name is a copy of it.
+bool holds_further_results(const fs::path& file, bool is_beside_a_run) {
+  std::string start(block_size, '\0');
+  std::ifstream(file).read(start.data(), block_size);
+  return util::glob_matches("{\n  \"schema\": ?,\n  \"traces\"*", start) ||
+         (!is_beside_a_run && util::glob_matches("{\n  \"schema\": *\n  \"planned\"*", start));
+}
+
+void add_results_below(const fs::path& folder, std::set<fs::path>& visited,
+                       std::vector<std::string>& found) {
+  if (!visited.insert(fs::canonical(folder)).second) return;
+  const bool has_run = fs::exists(fs::symlink_status(folder / results_name));
+  if (has_run) found.push_back(folder / results_name);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.is_directory() && !entry.is_symlink() &&
-        !entry.path().filename().native().starts_with('.'))
-      add_results_below(entry.path(), found);
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') || name == results_name) continue;
+    if (entry.is_directory()) {
+      if (!has_run || (name != "candidate" && name != "stock"))
+        add_results_below(entry.path(), visited, found);
+    } else if (name.ends_with(".json") && entry.is_regular_file() &&
+               holds_further_results(entry.path(), has_run)) {
+      found.push_back(entry.path());
+    }
   }
 }
 
 }  // namespace
+
+RunReport* single_run(Results& results) {
+  if (auto* comparison = std::get_if<Comparison>(&results)) return &comparison->changes;
+  if (auto* integration = std::get_if<Integration>(&results)) return &integration->run;
+  return std::get_if<RunReport>(&results);
+}
 
 Results read_results(const std::string& path) {
   const fs::path file = file_of(path);
@@ -82,15 +106,14 @@ Results read_results(const std::string& path) {
     throw util::Error("cannot read results from {}: {}", util::quote(file.native()), error.what());
   }
   // A copy under another name may lie beside the traces of a later run.
-  if (auto* run = std::get_if<RunReport>(&results);
-      run != nullptr && file.filename() == results_name)
+  if (RunReport* run = single_run(results); run != nullptr && file.filename() == results_name)
     follow_move(*run, file.has_parent_path() ? file.parent_path() : ".");
   return results;
 }
 
 RunReport read_run(const std::string& path) {
   Results results = read_results(path);
-  if (auto* run = std::get_if<RunReport>(&results)) return std::move(*run);
+  if (RunReport* run = single_run(results)) return std::move(*run);
   auto* merged = std::get_if<Summary>(&results);
   if (merged == nullptr) {
     throw util::Error("{} is of `tracevet check`; name the results of a run", util::quote(path));
@@ -106,7 +129,8 @@ RunReport read_run(const std::string& path) {
 std::vector<std::string> find_results(const std::string& folder) {
   std::vector<std::string> found;
   try {
-    add_results_below(folder, found);
+    std::set<fs::path> visited;
+    add_results_below(folder, visited, found);
   } catch (const fs::filesystem_error& error) {
     throw util::Error("cannot read the folder {}: {}", util::quote(error.path1().native()),
                       error.code().message());

@@ -8,8 +8,12 @@
 
 namespace tracevet::model {
 
-/// What `run` or `integrate`, `check`, and `report` write as JSON.
-using Results = std::variant<RunReport, CheckReport, Summary>;
+/// What `run`, `--compare`, `integrate`, `check`, and `report` write as JSON.
+using Results = std::variant<RunReport, Comparison, Integration, CheckReport, Summary>;
+
+/// The run that the results are of, if they are of exactly one.
+RunReport* single_run(Results& results);
+inline RunReport run_of(Results results) { return std::move(*single_run(results)); }
 
 /// Reads a file, or the results.json of a folder; "-" is standard input. Unknown keys are ignored,
 /// and those beyond the first release's contract may be absent. If a results.json has moved with
@@ -19,7 +23,8 @@ Results read_results(const std::string& path);
 /// The same for those who need a run. Merged results count as one, with the facts of their first.
 RunReport read_run(const std::string& path);
 
-/// The folder's own results.json or, if it has none, those of the folders below it; sorted.
+/// Each results.json in or below the folder, and what `check` or `run` wrote there under another
+/// name; sorted. The two runs behind a comparison are left out.
 std::vector<std::string> find_results(const std::string& folder);
 
 }  // namespace tracevet::model

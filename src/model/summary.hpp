@@ -1,12 +1,21 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/check_report.hpp"
-#include "model/run_report.hpp"
+#include "model/comparison.hpp"
+#include "model/integration.hpp"
 
 namespace tracevet::model {
+
+enum class ExitStatus : std::uint8_t {
+  as_expected = 0,
+  wrong = 1,   ///< The profiler or the trace is.
+  unable = 2,  ///< tracevet could not do the job.
+};
 
 /// A run that results came from.
 struct Source {
@@ -15,7 +24,7 @@ struct Source {
   Shard shard;
   std::string fault;
   std::vector<Step> steps;
-  std::optional<Comparison> comparison;
+  std::optional<ComparisonTotals> comparison;
 };
 
 /// Results that there should be, and are not.
@@ -23,6 +32,7 @@ struct Gap {
   std::string backend;   ///< Empty if it is not known.
   std::string scenario;  ///< Empty if it is not known which.
   std::string reason;
+  bool untested = false;  ///< tracevet had a file for them, and could do nothing with it.
 
   bool operator==(const Gap&) const = default;
 };
@@ -35,10 +45,15 @@ struct Summary {
   std::vector<Gap> missing;
   std::vector<Notice> notices;
 
-  bool fails() const;
+  /// The one verdict, for the command that made the results, for each format and for `report`.
+  ExitStatus exit_status() const;
+  bool fails() const { return exit_status() != ExitStatus::as_expected; }
 };
 
+inline Summary summarise(const Summary& summary) { return summary; }
 Summary summarise(const RunReport& run);
+Summary summarise(const Comparison& comparison);
+Summary summarise(const Integration& integration);
 /// Each trace is a result, with its path in place of a scenario.
 Summary summarise(const CheckReport& check);
 

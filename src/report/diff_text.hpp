@@ -3,11 +3,12 @@
 #include <string>
 
 #include "model/difference.hpp"
-#include "util/terminal.hpp"
+#include "report/style.hpp"
 
 namespace tracevet::report {
 
-/// A table for each aspect. Long ones are cut short, unless only one aspect differs.
-std::string diff_text(const model::DiffReport& report, const util::Palette& paint);
+/// Between runs, the causes of what fails on one side only. Then a table for each aspect. Long ones
+/// are cut short, unless only one aspect differs between two traces.
+std::string diff_text(const model::DiffReport& report, const Style& style);
 
 }  // namespace tracevet::report

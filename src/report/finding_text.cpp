@@ -20,7 +20,15 @@ std::string finding_text(const model::Finding& finding, const util::Palette& pai
   text += examples_text(finding.examples, finding.path, paint);
   const std::string bullet = paint(Colour::blue, "=");
   if (!finding.impact.empty()) text += fmt::format("  {} {}\n", bullet, printable(finding.impact));
+  // What no trace shows is no rule's.
+  if (finding.path.empty()) return text;
   return text + fmt::format("  {} see `tracevet explain {}`\n", bullet, rule);
+}
+
+std::string quoted_lines(std::span<const std::string_view> lines) {
+  std::string text;
+  for (const std::string_view line : lines) text += fmt::format("  | {}\n", printable(line));
+  return text;
 }
 
 std::string examples_text(std::span<const model::Example> examples, std::string_view path,

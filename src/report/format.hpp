@@ -11,7 +11,6 @@
 #include "report/junit.hpp"
 #include "report/markdown.hpp"
 #include "report/text.hpp"
-#include "util/terminal.hpp"
 
 namespace tracevet::report {
 
@@ -20,7 +19,7 @@ struct Format {
   /// Whether it makes sense for this kind of document, whatever its content.
   bool (*fits)(const model::Document&) = [](const model::Document&) { return true; };
   /// The document must fit.
-  std::string (*render)(const model::Document&, const util::Palette&);
+  std::string (*render)(const model::Document&, const Style&);
 };
 
 template <typename Renderer, typename Content>
@@ -41,13 +40,16 @@ constexpr Format format_of(std::string_view name) {
         },
         document);
   };
-  constexpr auto render = [](const model::Document& document, const util::Palette&) {
+  constexpr auto render = [](const model::Document& document, const Style& style) {
     return std::visit(
-        []<typename Content>(const Content& content) -> std::string {
-          if constexpr (Renders<Renderer, Content>) return Renderer::render(content);
-          if constexpr (RendersSummarised<Renderer, Content>)
-            return Renderer::render(summarise(content));
-          return {};
+        [&]<typename Content>(const Content& content) -> std::string {
+          if constexpr (Renders<Renderer, Content>) {
+            return Renderer::render(content, style);
+          } else if constexpr (RendersSummarised<Renderer, Content>) {
+            return Renderer::render(summarise(content), style);
+          } else {
+            return {};
+          }
         },
         document);
   };

@@ -24,11 +24,12 @@ struct TestCase {
   std::string message;
   std::string text;
   util::Nanoseconds duration = 0;
+  bool simulated = false;
 };
 
 /// A failure is a verdict on the profiler. An error means that there was none.
 std::string_view outcome_of(const model::Result& result) {
-  const Status status = result.status;
+  const Status status = result.status();
   if (!result.fails()) return status == Status::pass ? "" : "skipped";
   const bool is_error =
       status == Status::crash || status == Status::timeout || status == Status::broken;
@@ -68,6 +69,9 @@ std::string document(std::span<const TestCase> cases) {
   for (const auto& [name, members] : suites) {
     xml +=
         fmt::format("  <testsuite name=\"tracevet.{}\" {}>\n", markup_text(name), totals(members));
+    if (members.front().simulated)
+      xml += R"(    <properties><property name="simulated" value="true"/></properties>)"
+             "\n";
     for (const TestCase& test : members) xml += fmt::format("    {}\n", element(test));
     xml += "  </testsuite>\n";
   }
@@ -76,11 +80,12 @@ std::string document(std::span<const TestCase> cases) {
 
 }  // namespace
 
-std::string JUnit::render(const model::Summary& summary) {
+std::string JUnit::render(const model::Summary& summary, const Style& /*style*/) {
   std::vector<TestCase> cases;
   for (const model::Result& result : summary.results) {
-    cases.push_back({result.backend, result.scenario, outcome_of(result), name_of(result.status),
-                     result.reason, result_text(result, {}), result.duration});
+    cases.push_back({result.backend, result.scenario, outcome_of(result), name_of(result.status()),
+                     result.verdict.reason, result_text(result, {}), result.outcome.duration,
+                     result.simulated});
   }
   for (const model::Source& source : summary.sources) {
     for (const auto& [name, status, command, log, duration] : source.steps) {
@@ -90,18 +95,18 @@ std::string JUnit::render(const model::Summary& summary) {
       cases.push_back({"steps", name, outcome, name_of(status), log, command, duration});
     }
   }
-  for (const auto& [backend, scenario, reason] : summary.missing) {
+  for (const auto& [backend, scenario, reason, untested] : summary.missing) {
     cases.push_back({backend.empty() ? std::string(general) : backend,
                      scenario.empty() ? reason : scenario, "error", "missing", reason});
   }
-  for (const auto& [severity, message] : summary.notices) {
+  for (const auto& [severity, message, untested] : summary.notices) {
     if (severity == model::Severity::error)
       cases.push_back({std::string(general), message, "error", "notice", message});
   }
   return document(cases);
 }
 
-std::string JUnit::render(const model::DiffReport& diff) {
+std::string JUnit::render(const model::DiffReport& diff, const Style& /*style*/) {
   const std::string sides = fmt::format("A: {}\nB: {}\n", diff.a.path, diff.b.path);
   std::vector<TestCase> cases;
   for (const model::Difference& each : diff.differences) {

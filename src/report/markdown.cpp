@@ -27,7 +27,7 @@ std::string section(const model::Topic& topic, std::string_view heading) {
 
 }  // namespace
 
-std::string Markdown::render(const model::Catalogue& catalogue) {
+std::string Markdown::render(const model::Catalogue& catalogue, const Style& /*style*/) {
   std::string title = catalogue.subject == "backends" ? "back ends" : catalogue.subject;
   title.front() += 'A' - 'a';
   std::string table = "| Name | Summary |\n|---|---|\n";
@@ -43,6 +43,8 @@ std::string Markdown::render(const model::Catalogue& catalogue) {
   return fmt::format("# {}\n\n{}{}", title, table, sections);
 }
 
-std::string Markdown::render(const model::Topic& topic) { return section(topic, "#"); }
+std::string Markdown::render(const model::Topic& topic, const Style& /*style*/) {
+  return section(topic, "#");
+}
 
 }  // namespace tracevet::report

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/cause_text.hpp"
 #include "report/markdown.hpp"
 #include "report/markup.hpp"
 #include "report/matrix.hpp"
@@ -64,7 +65,7 @@ std::string table(std::string_view noun, const Matrix& matrix,
   std::string head = fmt::format("| {} |", noun);
   std::string rule = "|---|";
   for (const std::string_view backend : matrix.backends) {
-    head += fmt::format(" {} |", markdown_cell(backend));
+    head += fmt::format(" {} |", markdown_cell(matrix.heading(backend)));
     rule += "---|";
   }
   Room room(table_bytes);
@@ -89,11 +90,22 @@ std::string steps(const model::Summary& summary) {
 }
 
 /// However much is cut, the command that shows the rest is kept.
-std::string failure_text(const model::Result& result) {
-  std::string text = result_text(result, {});
-  if (text.size() <= one_failure_bytes) return text;
-  return fmt::format("{}\n\n{}", util::shorten(text, one_failure_bytes),
-                     result_text({.repeat = util::shorten(result.repeat, one_failure_bytes)}, {}));
+std::string block(const std::string& text, const model::Result& result) {
+  if (text.size() <= one_failure_bytes) return markdown_block(text);
+  return markdown_block(
+      fmt::format("{}\n\n{}", util::shorten(text, one_failure_bytes),
+                  result_text({.repeat = util::shorten(result.repeat, one_failure_bytes)}, {})));
+}
+
+std::string causes(std::span<const model::Result> results, std::string_view prefix,
+                   std::size_t bytes) {
+  Room room(bytes);
+  for (const model::Cause& cause : causes_of(results)) {
+    room.add(fmt::format("### {}{} in {}\n\n{}\n", prefix, markdown_code(cause.example.rule),
+                         util::count_of(cause.results.size(), "result"),
+                         block(cause_text(cause, {}), *cause.smallest)));
+  }
+  return room.text();
 }
 
 std::string failures(const model::Summary& summary) {
@@ -101,19 +113,19 @@ std::string failures(const model::Summary& summary) {
   for (const model::Result* result : worst_first(summary.results)) {
     if (!needs_telling(*result)) break;
     room.add(fmt::format("### {}: {}\n\n{}\n", markdown_code(title_of(*result)),
-                         name_of(result->status), markdown_block(failure_text(*result))));
+                         name_of(result->status()), block(result_text(*result, {}), *result)));
   }
   return room.text();
 }
 
 }  // namespace
 
-std::string Markdown::render(const model::Summary& summary) {
+std::string Markdown::render(const model::Summary& summary, const Style& style) {
   Room sources(list_bytes);
   for (const model::Source& source : summary.sources)
     sources.add(fmt::format("- {}\n", markdown_code(source.path + ": " + describe(source))));
   Room notices(list_bytes);
-  for (const auto& [severity, message] : notices_of(summary))
+  for (const auto& [severity, message, untested] : notices_of(summary))
     notices.add(fmt::format("**{}**: {}\n\n", name_of(severity), markdown_code(message)));
 
   const Matrix matrix(summary);
@@ -125,11 +137,18 @@ std::string Markdown::render(const model::Summary& summary) {
   if (!others.empty())
     rest = folded(util::count_of(others.size(), noun) + " with no failure", rest);
 
-  return heading("tracevet", summary.fails(), tally(summary)) + sources.text() + notices.text() +
-         table(noun, matrix, failing) + rest + steps(summary) + failures(summary);
+  const std::string head =
+      heading("tracevet", summary.fails(), tally(summary)) + sources.text() + notices.text();
+  const std::string failed = table(noun, matrix, failing);
+  if (!is_grouped(summary, style)) return head + failed + rest + steps(summary) + failures(summary);
+  return head + causes(summary.results, "", failure_bytes) +
+         (failing.empty()
+              ? ""
+              : folded(util::count_of(failing.size(), noun) + " with a failure", failed)) +
+         rest + steps(summary);
 }
 
-std::string Markdown::render(const model::DiffReport& diff) {
+std::string Markdown::render(const model::DiffReport& diff, const Style& style) {
   std::string text = heading("tracevet diff", !diff.differences.empty(), tally(diff));
   text += fmt::format("- A: {} {}\n- B: {} {}\n\n", markdown_code(diff.a.path),
                       markdown_code(diff.a.summary), markdown_code(diff.b.path),
@@ -137,15 +156,19 @@ std::string Markdown::render(const model::DiffReport& diff) {
   Room notes(list_bytes);
   for (const std::string& note : diff.notes)
     notes.add(fmt::format("**note**: {}\n\n", markdown_code(note)));
-  Room rows(table_bytes + failure_bytes);
-  if (!diff.differences.empty()) rows.add("| in | what | A | B |\n|---|---|--:|--:|\n");
-  for (const model::Difference& each : diff.differences) {
+  const auto differences = style.verbose ? diff.differences : folded_differences(diff);
+  const std::string explained = style.verbose ? ""
+                                              : causes(diff.broken, "Only B: ", table_bytes) +
+                                                    causes(diff.fixed, "Only A: ", table_bytes);
+  Room rows(table_bytes + failure_bytes - explained.size());
+  if (!differences.empty()) rows.add("| in | what | A | B |\n|---|---|--:|--:|\n");
+  for (const model::Difference& each : differences) {
     rows.add(fmt::format("| {} | {}{}{} | {} | {} |\n", markdown_cell(group_of(each)),
                          markdown_cell(each.subject), each.detail.empty() ? "" : "<br>",
                          markdown_cell(each.detail), markdown_cell(model::text_of(each.a)),
                          markdown_cell(model::text_of(each.b))));
   }
-  return text + notes.text() + rows.text();
+  return text + notes.text() + explained + rows.text();
 }
 
 }  // namespace tracevet::report

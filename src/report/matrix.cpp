@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "report/phrases.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::report {
@@ -33,6 +34,14 @@ Matrix::Matrix(const model::Summary& summary) {
   }
 }
 
+std::string Matrix::heading(std::string_view backend) const {
+  for (const Row& row : rows) {
+    const Cell* cell = row.cell(backend);
+    if (cell != nullptr && !cell->results.empty()) return backend_of(*cell->results.front());
+  }
+  return std::string(backend);
+}
+
 bool Matrix::Cell::fails() const {
   return gap != nullptr || std::ranges::any_of(results, &model::Result::fails);
 }
@@ -40,8 +49,8 @@ bool Matrix::Cell::fails() const {
 std::string Matrix::Cell::statuses() const {
   std::vector<std::string> names;
   for (const model::Result* result : results) {
-    if (std::ranges::count(names, name_of(result->status)) == 0)
-      names.emplace_back(name_of(result->status));
+    if (std::ranges::count(names, name_of(result->status())) == 0)
+      names.emplace_back(name_of(result->status()));
   }
   if (gap != nullptr) names.emplace_back("missing");
   return util::join(names, "/");
@@ -61,8 +70,8 @@ bool Matrix::Row::differs() const {
   for (const auto& [backend, cell] : cells) {
     if (cell.gap != nullptr) outcomes.emplace();
     for (const model::Result* result : cell.results) {
-      std::set<std::string_view> outcome{name_of(result->status)};
-      for (const model::TraceReport& trace : result->traces) {
+      std::set<std::string_view> outcome{name_of(result->status())};
+      for (const model::TraceReport& trace : result->outcome.traces) {
         for (const model::Finding& finding : trace.findings) {
           if (finding.severity != model::Severity::note) outcome.insert(finding.rule);
         }

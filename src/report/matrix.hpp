@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Matrix {
   };
 
   explicit Matrix(const model::Summary& summary);
+
+  /// "soft (simulated)"
+  std::string heading(std::string_view backend) const;
 
   std::vector<std::string_view> backends;
   std::vector<Row> rows;

@@ -1,6 +1,7 @@
 #include "report/phrases.hpp"
 
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -24,14 +25,14 @@ std::string tally(std::span<const model::Finding> findings) {
 
 std::string tally(const model::Summary& summary) {
   std::map<model::Status, std::size_t> counts;
-  for (const model::Result& result : summary.results) ++counts[result.status];
+  for (const model::Result& result : summary.results) ++counts[result.status()];
   std::vector<std::string> parts;
   parts.reserve(counts.size() + 1);
   for (const auto& [status, count] : counts)
     parts.push_back(fmt::format("{} {}", util::with_commas(count), name_of(status)));
   if (!summary.missing.empty())
     parts.push_back(util::with_commas(summary.missing.size()) + " missing");
-  model::Comparison all;
+  model::ComparisonTotals all;
   for (const model::Source& source : summary.sources) {
     if (!source.comparison) continue;
     all.broke += source.comparison->broke;
@@ -70,8 +71,20 @@ std::string locate(const model::Example& example, std::string_view path) {
   return fmt::format("{}:{}", path, example.place->line);
 }
 
+std::string backend_of(const model::Result& result) {
+  return result.backend + (result.simulated ? " (simulated)" : "");
+}
+
 std::string title_of(const model::Result& result) {
-  return fmt::format("{} on {}", result.scenario, result.backend);
+  return fmt::format("{} on {}", result.scenario, backend_of(result));
+}
+
+std::string list_some(std::vector<std::string> names, std::size_t most) {
+  if (const std::size_t count = names.size(); count > most) {
+    names.resize(most);
+    names.back() += fmt::format(" and {} more", util::with_commas(count - most));
+  }
+  return util::join(names, ", ");
 }
 
 std::string group_of(const model::Difference& difference) {
@@ -106,7 +119,8 @@ std::string describe(const model::Source& source) {
     parts.push_back(fmt::format("shard {}/{}", source.shard.index, source.shard.count));
   for (const model::BackendFacts& backend : facts.backends) {
     if (backend.available && !backend.device_name.empty())
-      parts.push_back(fmt::format("{} on {}", backend.name, backend.device_name));
+      parts.push_back(fmt::format("{} {}on {}", backend.name,
+                                  backend.simulated ? "(simulated) " : "", backend.device_name));
   }
   if (!source.fault.empty()) parts.push_back(fmt::format("with {} injected", source.fault));
   return parts.empty() ? "no facts were recorded" : util::join(parts, ", ");
@@ -123,23 +137,29 @@ std::string describe(const model::Excuse& excuse) {
   return excuse.link.empty() ? text : fmt::format("{} {}", text, excuse.link);
 }
 
+std::string simulation_note(const model::Summary& summary) {
+  std::set<std::string> names;
+  for (const model::Result& result : summary.results) {
+    if (result.simulated) names.insert(result.backend);
+  }
+  if (names.empty()) return "";
+  return "simulated, and so no evidence about hardware: " +
+         util::join(std::vector(names.begin(), names.end()), ", ");
+}
+
 std::vector<model::Notice> notices_of(const model::Summary& summary) {
   constexpr std::size_t most_names = 20;
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> causes;
-  for (const auto& [backend, scenario, reason] : summary.missing) {
+  for (const auto& [backend, scenario, reason, untested] : summary.missing) {
     std::vector<std::string>& names = causes[{backend, reason}];
     if (!scenario.empty()) names.push_back(scenario);
   }
   std::vector<model::Notice> notices;
-  for (auto& [cause, names] : causes) {
+  for (const auto& [cause, names] : causes) {
     const auto& [backend, reason] = cause;
-    if (const std::size_t count = names.size(); count > most_names) {
-      names.resize(most_names);
-      names.back() += fmt::format(" and {} more", util::with_commas(count - most_names));
-    }
     notices.push_back(
         {Severity::error,
-         fmt::format("missing {}{}: {}", names.empty() ? "results" : util::join(names, ", "),
+         fmt::format("missing {}{}: {}", names.empty() ? "results" : list_some(names, most_names),
                      backend.empty() ? "" : " on " + backend, reason)});
   }
   notices.insert(notices.end(), summary.notices.begin(), summary.notices.end());
@@ -147,17 +167,20 @@ std::vector<model::Notice> notices_of(const model::Summary& summary) {
 }
 
 bool is_told_by_a_finding(const model::Result& result) {
-  return result.reason.empty() ||
-         std::ranges::any_of(result.findings(), [&](const model::Finding& finding) {
-           return result.reason == fmt::format("{}: {}", finding.rule, finding.message);
-         });
+  const std::string& reason = result.verdict.reason;
+  return reason.empty() ||
+         std::ranges::count(result.outcome.findings(), reason, &model::Failure::headline) > 0;
 }
 
 bool needs_telling(const model::Result& result) {
-  if (result.fails() || result.known) return result.fails();
-  return std::ranges::any_of(result.traces, [](const model::TraceReport& trace) {
+  if (result.fails() || result.verdict.known) return result.fails();
+  return std::ranges::any_of(result.outcome.traces, [](const model::TraceReport& trace) {
     return count_severity(trace.findings, Severity::note) < trace.findings.size();
   });
+}
+
+bool is_grouped(const model::Summary& summary, const Style& style) {
+  return !style.verbose && !summary.sources.empty();
 }
 
 std::vector<const model::Result*> worst_first(std::span<const model::Result> results) {

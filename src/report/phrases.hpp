@@ -8,6 +8,7 @@
 
 #include "model/difference.hpp"
 #include "model/summary.hpp"
+#include "report/style.hpp"
 
 namespace tracevet::report {
 
@@ -22,8 +23,12 @@ std::string tally(const model::DiffReport& diff);
 std::string scope_of(const model::TraceReport& trace);
 /// "decode.json:18211"
 std::string locate(const model::Example& example, std::string_view path);
-/// "gemm on soft"
+/// "soft (simulated)"
+std::string backend_of(const model::Result& result);
+/// "gemm on soft (simulated)"
 std::string title_of(const model::Result& result);
+/// "a, b and 3 more"
+std::string list_some(std::vector<std::string> names, std::size_t most);
 /// "gemm on soft: work"
 std::string group_of(const model::Difference& difference);
 /// "gemm on soft: work: gemm kernels under aten::mm"
@@ -41,6 +46,8 @@ std::string describe(const model::Step& step);
 /// The reason, until when, and the link.
 std::string describe(const model::Excuse& excuse);
 
+/// Names the back ends that are simulated. Empty if none is.
+std::string simulation_note(const model::Summary& summary);
 /// The summary's notices, after one error for each cause of missing results.
 std::vector<model::Notice> notices_of(const model::Summary& summary);
 
@@ -48,6 +55,8 @@ std::vector<model::Notice> notices_of(const model::Summary& summary);
 bool is_told_by_a_finding(const model::Result& result);
 /// Whether it fails, or has a warning that no known failure accounts for.
 bool needs_telling(const model::Result& result);
+/// Whether its results are told by cause. Those of `check` never are: each trace is its own case.
+bool is_grouped(const model::Summary& summary, const Style& style);
 /// Failures, then those that need telling, then the rest: the order in which to spend room.
 std::vector<const model::Result*> worst_first(std::span<const model::Result> results);
 

@@ -70,7 +70,7 @@ std::string plan_text(const model::PlanLint& lint, const util::Palette& paint) {
                             count_of(lint.files, "file"));
 }
 
-std::string Markdown::render(const model::Plan& plan) {
+std::string Markdown::render(const model::Plan& plan, const Style& /*style*/) {
   std::string text = fmt::format("### {}\n\n{}\n\n", tally(plan), literal(plan.summary));
   for (const model::Notice& notice : plan.notices) {
     text += fmt::format("> **{}:** {}\n\n", name_of(notice.severity), literal(notice.message));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/cause_text.hpp"
 #include "report/doctor_text.hpp"
 #include "report/finding_text.hpp"
 #include "report/matrix.hpp"
@@ -16,21 +17,25 @@ using util::printable;
 
 /// A longer name, such as a test's node id, pushes its own line out and no other.
 constexpr std::size_t widest_name = 60;
+/// Whoever runs only so many wants the answer for each.
+constexpr std::size_t most_rows = 12;
 
 Colour colour_of(const model::Result& result) {
   if (result.fails()) return Colour::red;
-  if (result.status == model::Status::pass) return Colour::green;
-  return result.known ? Colour::yellow : Colour::dim;
+  if (result.status() == model::Status::pass) return Colour::green;
+  return result.verdict.known ? Colour::yellow : Colour::dim;
 }
 
-std::string line_of(const model::Result& result, std::size_t name_width,
+std::string line_of(const model::Result& result, std::size_t backend_width, std::size_t name_width,
                     const util::Palette& paint) {
   const std::string line =
-      fmt::format("{}  {:<5} {:<{}} {:>7}",
-                  paint(colour_of(result), fmt::format("{:<11}", name_of(result.status))),
-                  printable(result.backend), printable(result.scenario), name_width,
-                  util::format_duration(result.duration));
-  return result.reason.empty() ? line : fmt::format("{}  {}", line, printable(result.reason));
+      fmt::format("{}  {:<{}} {:<{}} {:>7}",
+                  paint(colour_of(result), fmt::format("{:<11}", name_of(result.status()))),
+                  printable(backend_of(result)), backend_width, printable(result.scenario),
+                  name_width, util::format_duration(result.outcome.duration));
+  return result.verdict.reason.empty()
+             ? line
+             : fmt::format("{}  {}", line, printable(result.verdict.reason));
 }
 
 std::size_t name_width_of(const model::Summary& summary) {
@@ -50,24 +55,56 @@ void add_cell(std::string& line, const Matrix::Cell* cell, std::size_t width,
   line += "  " + paint(colour, word) + std::string(width - std::min(width, word.size()), ' ');
 }
 
-std::string matrix_text(const model::Summary& summary, const util::Palette& paint) {
+/// The totals of each back end.
+std::string backends_text(const model::Summary& summary) {
+  std::map<std::string, model::Summary> parts;
+  std::size_t width = 0;
+  for (const model::Result& result : summary.results) {
+    parts[backend_of(result)].results.push_back({.verdict = {result.status()}});
+    width = std::max(width, backend_of(result).size());
+  }
+  std::string text;
+  for (const auto& [backend, part] : parts)
+    text += fmt::format("{:<{}}  {}\n", printable(backend), width, tally(part));
+  return text + '\n';
+}
+
+std::string rows_text(const model::Summary& run, const Style& style) {
+  if (run.results.empty()) return "";
+  if (!style.verbose && run.results.size() > most_rows) return backends_text(run);
+  std::size_t backend_width = 0;
+  for (const model::Result& result : run.results)
+    backend_width = std::max(backend_width, backend_of(result).size());
+  const std::size_t name_width = name_width_of(run);
+  std::string text;
+  for (const model::Result& result : run.results)
+    text += line_of(result, backend_width, name_width, style.paint) + '\n';
+  return text + '\n';
+}
+
+std::string matrix_text(const model::Summary& summary, const Style& style) {
+  const util::Palette& paint = style.paint;
   const Matrix matrix(summary);
+  // The causes name what failed, so a long table would only bury them.
+  if (is_grouped(summary, style) && matrix.rows.size() > most_rows) return backends_text(summary);
   if (matrix.rows.empty()) return "";
   const std::size_t name_width = name_width_of(summary);
   std::map<std::string_view, std::size_t> widths;
   for (const Matrix::Row& row : matrix.rows) {
     for (const auto& [backend, cell] : row.cells)
-      widths[backend] = std::max({widths[backend], backend.size(), cell.statuses().size()});
+      widths[backend] = std::max(widths[backend], cell.statuses().size());
   }
 
   std::string head = fmt::format("{:<{}}", noun_of(summary), name_width);
-  for (const std::string_view backend : matrix.backends)
-    head += fmt::format("  {:<{}}", printable(backend), std::max(widths[backend], backend.size()));
+  for (const std::string_view backend : matrix.backends) {
+    widths[backend] = std::max(widths[backend], matrix.heading(backend).size());
+    head += fmt::format("  {:<{}}", printable(matrix.heading(backend)), widths[backend]);
+  }
   std::string text = paint(Colour::bold, util::trim(head)) + '\n';
   for (const Matrix::Row& row : matrix.rows) {
     std::string line = fmt::format("{:<{}}", printable(row.scenario), name_width);
     for (const std::string_view backend : matrix.backends)
-      add_cell(line, row.cell(backend), std::max(widths[backend], backend.size()), paint);
+      add_cell(line, row.cell(backend), widths[backend], paint);
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text + '\n';
@@ -88,17 +125,19 @@ std::string steps_text(std::span<const model::Step> steps, const util::Palette& 
 }
 
 /// The last line of a dry run, or of one that only builds.
-std::string untested_text(const model::RunReport& report) {
+std::string untested_text(const model::Source& report) {
   if (report.steps.front().status == model::StepStatus::planned) return "nothing was run\n";
-  return fmt::format("built, and not yet tested; logs are in {}\n", printable(report.folder));
+  return fmt::format("built, and not yet tested; logs are in {}\n", printable(report.path));
 }
 
 /// All that follows the table, up to the totals.
-std::string news_text(const model::Summary& summary, const util::Palette& paint) {
-  std::string text;
+std::string news_text(const model::Summary& summary, const Style& style) {
+  const util::Palette& paint = style.paint;
+  const bool by_cause = is_grouped(summary, style);
+  std::string text = by_cause ? causes_text(causes_of(summary.results), paint) : "";
   for (const model::Result& result : summary.results) {
-    if (!needs_telling(result)) continue;
-    const std::string title = fmt::format("--- {}: {}", title_of(result), name_of(result.status));
+    if (by_cause || !needs_telling(result)) continue;
+    const std::string title = fmt::format("--- {}: {}", title_of(result), name_of(result.status()));
     text += fmt::format("{}\n\n{}\n", paint(Colour::bold, printable(title)),
                         result_text(result, paint));
   }
@@ -112,47 +151,51 @@ std::string totals_text(const model::Summary& summary, const util::Palette& pain
 
 }  // namespace
 
-std::string run_text(const model::RunReport& report, const util::Palette& paint) {
-  const model::Summary summary = summarise(report);
-  const std::size_t name_width = name_width_of(summary);
-  std::string text = steps_text(report.steps, paint);
-  for (const model::Result& result : report.results)
-    text += line_of(result, name_width, paint) + '\n';
-  if (!report.results.empty()) text += '\n';
-  text += news_text(summary, paint);
-  if (report.facts.kineto) text += printable(describe(*report.facts.kineto)) + '\n';
-  if (report.results.empty() && !report.steps.empty()) return text + untested_text(report);
-  if (!report.facts.torch_version.empty())
-    text += fmt::format("PyTorch {}: ", printable(report.facts.torch_version));
-  return text + fmt::format("{}; traces and logs are in {}\n", totals_text(summary, paint),
-                            printable(report.folder));
+std::string run_text(const model::Summary& run, const Style& style) {
+  const model::Source& source = run.sources.front();
+  const model::Facts& facts = source.facts;
+  std::string text =
+      steps_text(source.steps, style.paint) + rows_text(run, style) + news_text(run, style);
+  if (facts.kineto) text += printable(describe(*facts.kineto)) + '\n';
+  if (run.results.empty() && !source.steps.empty()) return text + untested_text(source);
+  if (!facts.torch_version.empty())
+    text += fmt::format("PyTorch {}: ", printable(facts.torch_version));
+  return text + fmt::format("{}; traces and logs are in {}\n", totals_text(run, style.paint),
+                            printable(source.path));
 }
 
-std::string summary_text(const model::Summary& summary, const util::Palette& paint) {
+std::string summary_text(const model::Summary& summary, const Style& style) {
   std::string text;
   for (const model::Source& source : summary.sources)
     text += printable(fmt::format("{}: {}", source.path, describe(source))) + '\n';
   if (!text.empty()) text += '\n';
-  return text + matrix_text(summary, paint) + news_text(summary, paint) +
-         totals_text(summary, paint) + '\n';
+  return text + matrix_text(summary, style) + news_text(summary, style) +
+         totals_text(summary, style.paint) + '\n';
 }
 
 std::string result_line(const model::Result& result, const util::Palette& paint) {
   constexpr std::size_t usual_name_width = 20;
-  return line_of(result, usual_name_width, paint);
+  return line_of(result, 0, usual_name_width, paint);
 }
 
 std::string result_text(const model::Result& result, const util::Palette& paint) {
   std::string text;
-  if (!is_told_by_a_finding(result)) text += fmt::format("  {}\n\n", printable(result.reason));
-  for (const model::Finding& finding : result.findings()) {
+  if (!is_told_by_a_finding(result))
+    text += fmt::format("  {}\n\n", printable(result.verdict.reason));
+  for (const model::Finding& finding : result.outcome.findings()) {
     if (finding.severity != model::Severity::note) text += finding_text(finding, paint) + '\n';
   }
-  for (const auto line : util::lines_of(result.detail))
-    text += fmt::format("  | {}\n", printable(line));
-  if (!result.detail.empty()) text += '\n';
-  if (result.known) text += fmt::format("  known:  {}\n", printable(describe(*result.known)));
-  if (!result.folder.empty()) text += fmt::format("  files:  {}\n", printable(result.folder));
+  const model::Outcome& outcome = result.outcome;
+  if (result.verdict.known && is_failure(outcome.status) && outcome.traces.empty())
+    text += fmt::format("  {}\n\n", printable(outcome.reason));
+  for (const std::string& evidence : {outcome.stack, outcome.detail})
+    text += quoted_lines(util::lines_of(evidence)) + (evidence.empty() ? "" : "\n");
+  if (!result.verdict.before.empty())
+    text += fmt::format("  before: {}\n", printable(result.verdict.before));
+  if (result.verdict.known)
+    text += fmt::format("  known:  {}\n", printable(describe(*result.verdict.known)));
+  if (!result.outcome.folder.empty())
+    text += fmt::format("  files:  {}\n", printable(result.outcome.folder));
   if (!result.repeat.empty()) text += fmt::format("  repeat: {}\n", printable(result.repeat));
   return text;
 }

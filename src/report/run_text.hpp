@@ -3,15 +3,15 @@
 #include <string>
 
 #include "model/summary.hpp"
-#include "util/terminal.hpp"
+#include "report/style.hpp"
 
 namespace tracevet::report {
 
-/// A line for each result, then what went wrong, then the totals.
-std::string run_text(const model::RunReport& report, const util::Palette& paint);
+/// What went wrong in one run, then the totals. A short or verbose one has a line for each result.
+std::string run_text(const model::Summary& run, const Style& style);
 
-/// The same with a table of scenarios by back end, and what is missing.
-std::string summary_text(const model::Summary& summary, const util::Palette& paint);
+/// The same for merged results, with a table of scenarios by back end, and what is missing.
+std::string summary_text(const model::Summary& summary, const Style& style);
 
 /// One line: the status, the scenario and, unless it passed, why.
 std::string result_line(const model::Result& result, const util::Palette& paint);

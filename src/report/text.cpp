@@ -22,7 +22,7 @@ using util::printable;
 
 class TextWriter {
  public:
-  explicit TextWriter(const util::Palette& paint) : paint_(paint) {}
+  explicit TextWriter(const Style& style) : style_(style), paint_(style.paint) {}
 
   std::string take() { return std::move(text_); }
 
@@ -41,7 +41,7 @@ class TextWriter {
     }
   }
 
-  void write(const model::DiffReport& report) { text_ += diff_text(report, paint_); }
+  void write(const model::DiffReport& report) { text_ += diff_text(report, style_); }
 
   void write(const model::EventReport& report) {
     constexpr std::size_t name_width = 100;
@@ -80,9 +80,13 @@ class TextWriter {
          report.changes.empty() ? "; nothing needed mending" : "");
   }
 
-  void write(const model::RunReport& report) { text_ += run_text(report, paint_); }
+  void write(const model::RunReport& report) { text_ += run_text(summarise(report), style_); }
 
-  void write(const model::Summary& summary) { text_ += summary_text(summary, paint_); }
+  void write(const model::Comparison& report) { text_ += run_text(summarise(report), style_); }
+
+  void write(const model::Integration& report) { text_ += run_text(summarise(report), style_); }
+
+  void write(const model::Summary& summary) { text_ += summary_text(summary, style_); }
 
   void write(const model::DoctorReport& report) { text_ += doctor_text(report, paint_); }
 
@@ -114,14 +118,15 @@ class TextWriter {
     text_ += '\n';
   }
 
+  Style style_;
   util::Palette paint_;
   std::string text_;
 };
 
 }  // namespace
 
-std::string render_text(const model::Document& document, const util::Palette& paint) {
-  TextWriter writer(paint);
+std::string render_text(const model::Document& document, const Style& style) {
+  TextWriter writer(style);
   std::visit([&](const auto& content) { writer.write(content); }, document);
   return without_commands(writer.take());
 }

@@ -3,12 +3,11 @@
 #include <string>
 
 #include "model/document.hpp"
-#include "report/run_text.hpp"
-#include "util/terminal.hpp"
+#include "report/style.hpp"
 
 namespace tracevet::report {
 
 /// For a person at a terminal.
-std::string render_text(const model::Document& document, const util::Palette& paint);
+std::string render_text(const model::Document& document, const Style& style);
 
 }  // namespace tracevet::report

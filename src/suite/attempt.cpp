@@ -15,10 +15,8 @@ using util::Clock;
 
 namespace {
 
-/// Long enough for Python to print its stacks, or for a dying rank to be dead.
-constexpr std::chrono::milliseconds last_words{500};
-/// An exception's message may hold a whole tensor or trace.
-constexpr std::size_t longest_reason = 2'000;
+/// Long enough for a dying rank to be dead.
+constexpr std::chrono::milliseconds time_to_die{500};
 constexpr std::size_t longest_traceback = 32'000;
 
 }  // namespace
@@ -34,9 +32,10 @@ Attempt::Attempt(Workshop& workshop, Peers* peers, Case what)
   const fs::path folder = new_path();
   fs::create_directory_symlink(fs::absolute(case_.folder), folder);
 
-  for (int rank = 0; rank < case_.needs.ranks; ++rank)
-    ranks_.push_back(start(workshop, rank, folder));
-  deadline_ = Clock::now() + case_.needs.time_limit;
+  for (int rank = 0; rank < case_.needs.ranks; ++rank) {
+    ranks_.emplace_back(start(workshop, rank, folder), case_.folder / log_of(rank),
+                        case_.needs.time_limit);
+  }
 }
 
 Attempt::~Attempt() {
@@ -65,108 +64,74 @@ std::unique_ptr<Worker> Attempt::start(Workshop& workshop, std::size_t rank,
 }
 
 Clock::time_point Attempt::next_poll() const {
-  return peers_ == nullptr ? deadline_ : std::min(deadline_, Clock::now() + Peers::poll_interval);
+  Clock::time_point soonest = patience_.value_or(Clock::time_point::max());
+  for (const Watchdog& rank : ranks_) soonest = std::min(soonest, rank.next_poll());
+  return peers_ == nullptr ? soonest : std::min(soonest, Clock::now() + Peers::poll_interval);
 }
 
 std::optional<Record> Attempt::poll() {
-  const bool is_late = Clock::now() >= deadline_;
-  if (stuck_rank_) return is_late ? std::optional(time_out(*stuck_rank_)) : std::nullopt;
+  const bool have_all_ended =
+      std::ranges::count_if(ranks_, &Watchdog::has_ended) == std::ssize(ranks_);
+  std::optional<model::Outcome> failure = first_failure();
+  if (!failure) return have_all_ended ? std::optional(record({})) : std::nullopt;
 
-  const std::optional<std::size_t> running = first_running();
-  if (std::optional<Record> failure = first_failure()) {
-    // A rank may have raised only because another is dying.
-    if (!running || is_late || failure->ending == Status::crash ||
-        failure->ending == Status::unsupported)
-      return failure;
-    if (!std::exchange(has_failed_, true)) deadline_ = Clock::now() + last_words;
-    return std::nullopt;
-  }
-  if (!running) return success();
-  if (is_late) {
-    stuck_rank_ = running;
-    for (const auto& rank : ranks_) rank->ask_for_stacks();
-    deadline_ = Clock::now() + last_words;
-  }
-  return std::nullopt;
+  // A rank may have raised only because another is dying.
+  if (!patience_) patience_ = Clock::now() + time_to_die;
+  const bool has_raised = failure->status == Status::fail || failure->status == Status::broken;
+  if (has_raised && !have_all_ended && Clock::now() < *patience_) return std::nullopt;
+  return record(std::move(*failure));
 }
 
 /// When one rank ends early its peers raise, and the first is the news.
-std::optional<Record> Attempt::first_failure() {
-  std::optional<Record> first;
+std::optional<model::Outcome> Attempt::first_failure() {
+  std::optional<std::size_t> first;
   double earliest = std::numeric_limits<double>::infinity();
   for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-    const std::optional<util::Exit> exit = ranks_[rank]->poll();
-    if (!exit) continue;
-    const Json reply = ranks_[rank]->reply().value_or(Json::object());
-    if (exit->succeeded() && reply.value("outcome", "") == "done") continue;
+    if (!ranks_[rank].has_ended()) continue;
+    const Json reply = ranks_[rank].reply().value_or(Json::object());
+    if (ranks_[rank].has_succeeded() && reply.value("outcome", "") == "done") continue;
     // A rank that died has no reply, and so comes before all that raised.
-    if (const double ended = reply.value("ended", 0.0); ended < earliest) {
+    const double ended = ranks_[rank].has_timed_out() ? std::numeric_limits<double>::max()
+                                                      : reply.value("ended", 0.0);
+    if (ended < earliest) {
       earliest = ended;
-      first = failure_of(rank, *exit);
+      first = rank;
     }
   }
-  return first;
+  return first ? std::optional(failure_of(*first)) : std::nullopt;
 }
 
-std::optional<std::size_t> Attempt::first_running() {
-  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-    if (!ranks_[rank]->poll()) return rank;
-  }
-  return std::nullopt;
+model::Outcome Attempt::failure_of(std::size_t rank) const {
+  const Watchdog& worker = ranks_[rank];
+  if (worker.has_timed_out()) return worker.timeout(name_of(rank));
+  const Json reply = worker.reply().value_or(Json::object());
+  const std::string ending = reply.value("outcome", "");
+  model::Failure failure = failure_in(reply);
+  if (ending == "unsupported") return {.status = Status::unsupported, .reason = failure.message};
+  if (ending != "broken" && ending != "failed")
+    return worker.crash(name_of(rank), reply.empty() ? "" : " while shutting down");
+
+  if (ranks_.size() > 1) failure.message = name_of(rank) + ": " + failure.message;
+  auto outcome = model::Outcome::of(ending == "broken" ? Status::broken : Status::fail, failure);
+  outcome.detail = util::shorten(reply.value("traceback", ""), longest_traceback);
+  return outcome;
 }
 
-Record Attempt::time_out(std::size_t rank) const {
-  Record result = record(Status::timeout);
-  result.reason =
-      fmt::format("{} was still running after {} s", name_of(rank), case_.needs.time_limit.count());
-  result.detail = log_tail(case_.folder / log_of(rank));
-  return result;
-}
-
-Record Attempt::record(Status ending) const {
-  return {.backend = case_.profile->name,
-          .scenario = case_.scenario.name,
-          .ending = ending,
-          .duration = std::chrono::nanoseconds(util::Clock::now() - started_).count()};
-}
-
-Record Attempt::failure_of(std::size_t rank, util::Exit exit) const {
-  const Json reply = ranks_[rank]->reply().value_or(Json::object());
-  const std::map<std::string, Status> endings{
-      {"unsupported", Status::unsupported}, {"broken", Status::broken}, {"failed", Status::fail}};
-  const auto ending = endings.find(reply.value("outcome", ""));
-  if (ending == endings.end()) {
-    Record result = record(Status::crash);
-    result.reason = fmt::format("{} {}{}", name_of(rank), exit.describe(),
-                                reply.empty() ? "" : " while shutting down");
-    result.detail = log_tail(case_.folder / log_of(rank));
-    return result;
-  }
-  Record result = record(ending->second);
-  const bool names_rank = ranks_.size() > 1 && result.ending != Status::unsupported;
-  result.reason = (names_rank ? name_of(rank) + ": " : "") +
-                  util::shorten(reply.value("reason", ""), longest_reason);
-  result.detail = util::shorten(reply.value("traceback", ""), longest_traceback);
-  // Or excusing this failure would hide any other. One rank's traces alone would add false ones.
-  if (result.ending == Status::fail && ranks_.size() == 1) add_traces(result);
-  return result;
-}
-
-Record Attempt::success() const {
-  Record result = record(Status::pass);
-  add_traces(result);
-  return result;
-}
-
-void Attempt::add_traces(Record& result) const {
-  for (const auto& rank : ranks_) {
-    const Json reply = rank->reply().value_or(Json::object());
+Record Attempt::record(model::Outcome ending) const {
+  ending.duration = std::chrono::nanoseconds(Clock::now() - started_).count();
+  Record record{case_.profile->name, case_.scenario.name, ending};
+  // Excusing a failure must not hide another. But one rank's traces alone would add false ones.
+  if (ending.status != Status::pass && (ending.status != Status::fail || ranks_.size() > 1))
+    return record;
+  for (const Watchdog& rank : ranks_) {
+    const Json reply = rank.reply().value_or(Json::object());
     for (const Json& trace : reply.at("traces")) {
       const std::string file = trace.at("file");
       std::error_code unknown;
-      result.traces.push_back({file, trace.at("expect"), fs::exists(case_.folder / file, unknown)});
+      record.traces.push_back({file, trace.at("expect"), fs::exists(case_.folder / file, unknown)});
     }
   }
+  return record;
 }
 
 std::string Attempt::name_of(std::size_t rank) const {

@@ -8,6 +8,7 @@
 #include "suite/probe.hpp"
 #include "suite/record.hpp"
 #include "suite/torchrun.hpp"
+#include "suite/watchdog.hpp"
 
 namespace tracevet::suite {
 
@@ -37,24 +38,19 @@ class Attempt {
  private:
   std::unique_ptr<Worker> start(Workshop& workshop, std::size_t rank,
                                 const std::filesystem::path& folder) const;
-  std::optional<Record> first_failure();
-  std::optional<std::size_t> first_running();
-  Record record(model::Status ending) const;
-  Record failure_of(std::size_t rank, util::Exit exit) const;
-  Record success() const;
-  void add_traces(Record& result) const;
-  Record time_out(std::size_t rank) const;
+  std::optional<model::Outcome> first_failure();
+  model::Outcome failure_of(std::size_t rank) const;
+  Record record(model::Outcome ending) const;
   std::string name_of(std::size_t rank) const;
   std::string log_of(std::size_t rank) const;
 
   Case case_;
   Peers* peers_;
   std::filesystem::path scratch_;
-  std::vector<std::unique_ptr<Worker>> ranks_;
+  std::vector<Watchdog> ranks_;
   util::Clock::time_point started_ = util::Clock::now();
-  util::Clock::time_point deadline_;
-  bool has_failed_ = false;
-  std::optional<std::size_t> stuck_rank_;  ///< Set once time is up.
+  /// Until when to wait for the other ranks, once one has raised.
+  std::optional<util::Clock::time_point> patience_;
 };
 
 }  // namespace tracevet::suite

@@ -74,8 +74,7 @@ bool is_from_a_run(const fs::path& file) {
 
 }  // namespace
 
-OutFolder::OutFolder(fs::path path, Amend amend)
-    : path_(std::move(path)), amend_(std::move(amend)), lock_(lock_folder(path_)) {}
+OutFolder::OutFolder(fs::path path) : path_(std::move(path)), lock_(lock_folder(path_)) {}
 
 fs::path OutFolder::folder_for(const std::string& backend, const std::string& scenario) const {
   const util::OwnedFolder folder(path_ / backend / scenario, is_from_a_run);
@@ -94,9 +93,8 @@ OutFolder::Claim OutFolder::claim(const fs::path& folder) {
   return std::make_unique<util::OwnedFolder::Claim>(owned);
 }
 
-void OutFolder::save(model::RunReport report) const {
-  amend_(report);
-  util::write_file(path_ / results_name, model::to_json_text(report));
+void OutFolder::save(const model::Results& results) const {
+  util::write_file(path_ / results_name, model::to_json_text(model::as_document(results)));
 }
 
 void OutFolder::save_profiles(const std::string& toml) const {

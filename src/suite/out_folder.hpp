@@ -1,11 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 
-#include "model/run_report.hpp"
+#include "model/results_file.hpp"
 #include "util/file.hpp"
 #include "util/owned_folder.hpp"
 
@@ -20,10 +19,8 @@ class OutFolder {
   static constexpr std::string_view profiles_name = "tracevet-profiles.toml";
 
   using Claim = std::unique_ptr<util::OwnedFolder::Claim>;
-  using Amend = std::function<void(model::RunReport&)>;
 
-  /// `amend` is applied to a copy of each report that is saved.
-  explicit OutFolder(std::filesystem::path path, Amend amend = [](const auto&) {});
+  explicit OutFolder(std::filesystem::path path);
 
   /// Throws Error if something that is not tracevet's is in the way.
   std::filesystem::path folder_for(const std::string& backend, const std::string& scenario) const;
@@ -31,13 +28,12 @@ class OutFolder {
   /// the claim lives are this run's.
   [[nodiscard]] static Claim claim(const std::filesystem::path& folder);
 
-  void save(model::RunReport report) const;
+  void save(const model::Results& results) const;
   /// Keeps the user's own profiles, if any, without which nobody else could judge the traces.
   void save_profiles(const std::string& toml) const;
 
  private:
   std::filesystem::path path_;
-  Amend amend_;
   util::File lock_;
 };
 

@@ -1,9 +1,7 @@
 #include "suite/record.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "model/results_json.hpp"
 #include "util/file.hpp"
-#include "util/suggest.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -32,43 +30,46 @@ std::string find_trace(const fs::path& folder, const std::string& file, bool wri
 
 }  // namespace
 
+using model::from_json;
+using model::to_json;
+
+void fields(auto& json, model::Is<RecordedTrace> auto& it) {
+  json.required("file", it.file)
+      .required("expect", it.expectations)
+      .required("written", it.written);
+}
+
+void fields(auto& json, model::Is<Record> auto& it) {
+  json("backend", it.backend)("scenario", it.scenario);
+  json("ending", it.ending.status, model::status_names)("reason", it.ending.reason);
+  json("failures", it.ending.failures)("stack", it.ending.stack)("detail", it.ending.detail);
+  json.time("duration_ns", it.ending.duration).required("traces", it.traces);
+}
+
 void Record::save(const fs::path& folder) const {
-  using Json = nlohmann::ordered_json;
-  Json json{{"schema", 1},
-            {"backend", backend},
-            {"scenario", scenario},
-            {"ending", name_of(ending)},
-            {"reason", reason},
-            {"detail", detail},
-            {"duration_ns", duration},
-            {"traces", Json::array()}};
-  for (const auto& [file, expectations, written] : traces)
-    json["traces"].push_back({{"file", file}, {"expect", expectations}, {"written", written}});
+  model::Json json{{"schema", 1}};
+  json.update(model::Json(*this));
   util::write_file(folder / file_name,
-                   json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
+                   json.dump(2, ' ', true, model::Json::error_handler_t::replace) + '\n');
 }
 
 Record Record::load(const fs::path& folder) {
   const fs::path path = folder / file_name;
   try {
     if (!is_plain_file(path)) throw util::Error("it has no {}", file_name);
-    const auto json = nlohmann::json::parse(util::read_file(path));
-    if (json.at("schema") != 1) throw util::Error("its schema is not 1");
-    Record record{.backend = json.at("backend"),
-                  .scenario = json.at("scenario"),
-                  .ending = util::parse_enum<model::Status>(model::status_names, "ending",
-                                                            json.at("ending").get<std::string>()),
-                  .reason = json.at("reason"),
-                  .detail = json.at("detail"),
-                  .duration = json.at("duration_ns")};
-    for (const auto& trace : json.at("traces")) {
-      const bool written = trace.at("written");
-      record.traces.push_back(
-          {find_trace(folder, trace.at("file"), written), trace.at("expect"), written});
-    }
-    if (record.ending > model::Status::skip)
-      throw util::Error("no single try ends as {}", name_of(record.ending));
-    if (record.ending == model::Status::pass && record.traces.empty())
+    const model::Json json = model::parse_json(util::read_file(path));
+    if (!json.is_object() || json.at("schema") != 1) throw util::Error("its schema is not 1");
+    auto record = json.get<Record>();
+    for (RecordedTrace& trace : record.traces)
+      trace.file = find_trace(folder, trace.file, trace.written);
+
+    model::Outcome& ending = record.ending;
+    if (ending.status > model::Status::skip)
+      throw util::Error("no single try ends as {}", name_of(ending.status));
+    // The first release stored only the reason.
+    if (is_failure(ending.status) && ending.failures.empty())
+      ending.failures = model::Outcome::of(ending.status, {.message = ending.reason}).failures;
+    if (ending.status == model::Status::pass && record.traces.empty())
       throw util::Error("it lists no trace");
     return record;
   } catch (const std::exception& error) {

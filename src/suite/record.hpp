@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "model/run_report.hpp"
+#include "model/result.hpp"
 
 namespace tracevet::suite {
 
 struct RecordedTrace {
   std::string file;  ///< Within the scenario's folder.
   std::vector<std::string> expectations;
-  bool written =
-      true;  ///< Tells a file that the profiler never wrote from one that was lost since.
+  /// Tells a file that the profiler never wrote from one that was lost since.
+  bool written = true;
 };
 
 /// What running a scenario left behind. With its traces, it is all that judging needs.
@@ -21,10 +21,7 @@ struct Record {
 
   std::string backend;
   std::string scenario;
-  model::Status ending = model::Status::pass;  ///< `pass` if the traces are to decide.
-  std::string reason;
-  std::string detail;
-  util::Nanoseconds duration = 0;
+  model::Outcome ending;  ///< Of its processes alone: `pass` if the traces are to decide.
   std::vector<RecordedTrace> traces;
 
   void save(const std::filesystem::path& folder) const;

@@ -13,7 +13,4 @@ enum class Idleness : std::uint8_t { warning, error };
 /// a profile did not recognise its own traces.
 void add_remarks(model::RunReport& report, Idleness idleness);
 
-/// Throws Error if the run tested nothing.
-void require_a_test(const model::RunReport& report);
-
 }  // namespace tracevet::suite

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "suite/out_folder.hpp"
+#include "suite/outcome.hpp"
 #include "suite/plan.hpp"
-#include "suite/remarks.hpp"
-#include "suite/trial.hpp"
+#include "suite/test_queue.hpp"
 #include "util/error.hpp"
-#include "util/shell.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -20,79 +19,109 @@ Environment environment_of(const RunOptions& options) {
   return environment;
 }
 
-/// Keeps up to `jobs` trials going. Results are in the order of the cases, whenever they come.
+/// Keeps up to `jobs` attempts going.
 class Schedule {
  public:
-  Schedule(const Trial::Means& means, const OutFolder& out, const RunOptions& options,
-           std::vector<Case> cases, model::RunReport& report)
-      : means_(means), out_(out), options_(options), cases_(std::move(cases)), report_(report) {}
+  Schedule(Workshop& workshop, Peers* peers, const check::Checker& checker, const OutFolder& out,
+           const RunOptions& options, model::RunReport& report)
+      : workshop_(workshop),
+        peers_(peers),
+        checker_(checker),
+        out_(out),
+        options_(options),
+        report_(report) {}
 
-  void run(const util::Supervisor& supervisor) {
-    // Each rank that torchrun started has one worker at a time.
-    const unsigned jobs = options_.launch ? 1 : options_.jobs;
-    while (!report_.complete) {
-      while (running_.size() < jobs && started_ < cases_.size()) start_next();
-      supervisor.wait(collect() ? util::Clock::now() : next_poll());
+  void run(std::vector<Case> cases, const util::Supervisor& supervisor) {
+    cases_ = std::move(cases);
+    for (const auto& what : cases_) {
+      const std::string& name = what.scenario.name;
+      queue_.add(*what.profile, name, name,
+                 options_.known.applicable(
+                     name, circumstances_of(report_.facts, what.profile->name, options_.fault)));
     }
+    for (start_attempts(); !running_.empty() && !queue_.is_stopped(); start_attempts())
+      supervisor.wait(collect() ? util::Clock::now() : next_poll());
+    running_.clear();
+    queue_.finish();
+    out_.save(options_.amend(report_));
   }
 
  private:
-  void start_next() {
-    const Case& what = cases_[started_];
-    const Circumstances circumstances =
-        circumstances_of(report_.facts, what.profile->name, options_.fault);
-    running_.try_emplace(
-        started_++, means_, what,
-        options_.known.ruling(what.scenario.name, circumstances, warnings_of(means_.checker)),
-        why_skip());
-    options_.on_activity(fmt::format("[{}/{}] {} on {}", started_, cases_.size(),
-                                     what.scenario.name, what.profile->name));
+  using Id = TestQueue::Id;
+
+  void start_attempts() {
+    // Each rank that torchrun started has one worker at a time.
+    const unsigned jobs = options_.launch ? 1 : options_.jobs;
+    for (Id id = 0; id < cases_.size() && running_.size() < jobs; ++id) {
+      if (queue_.is_due(id) && !running_.contains(id)) start(id);
+    }
   }
 
-  std::string_view why_skip() const {
-    const bool has_hung =
-        std::ranges::count(report_.results, model::Status::timeout, &model::Result::status) > 0;
-    return has_hung && !options_.fault.empty() ? "the fault has hung a scenario already" : "";
+  void start(Id id) {
+    Case what = cases_[id];
+    options_.on_activity(fmt::format("[{}/{}] {} on {}", id + 1, cases_.size(), what.scenario.name,
+                                     what.profile->name));
+    what.folder = folder_of(id);
+    if (queue_.attempts_at(id) == 0) claims_[id] = OutFolder::claim(what.folder);
+    util::make_folder(what.folder);
+    if (std::optional<model::Outcome> ending = forgone(id)) {
+      finish(id, {what.profile->name, what.scenario.name, std::move(*ending)});
+    } else {
+      running_.try_emplace(id, workshop_, peers_, std::move(what));
+    }
+  }
+
+  /// What stands for an attempt that is not to be made.
+  std::optional<model::Outcome> forgone(Id id) const {
+    if (!cases_[id].obstacle.empty())
+      return model::Outcome{.status = model::Status::unsupported, .reason = cases_[id].obstacle};
+    if (auto skip = queue_.skip(id)) return skip;
+    if (options_.fault.empty() ||
+        std::ranges::count(report_.results, model::Status::timeout, &model::Result::status) == 0)
+      return std::nullopt;
+    return model::Outcome{.status = model::Status::skip,
+                          .reason = "the fault has hung a scenario already"};
   }
 
   bool collect() {
-    for (auto trial = running_.begin(); trial != running_.end(); ++trial) {
-      std::optional<model::Result> result = trial->second.poll(report_.notices);
-      if (!result) continue;
-      // All earlier cases have their results, but for those that are still running.
-      const auto place =
-          static_cast<std::ptrdiff_t>(trial->first) - std::distance(running_.begin(), trial);
-      running_.erase(trial);
-      add(std::move(*result), place);
+    for (auto& [key, attempt] : running_) {
+      const std::optional<Record> record = attempt.poll();
+      if (!record) continue;
+      const Id id = key;
+      running_.erase(id);
+      finish(id, *record);
       return true;
     }
     return false;
   }
 
-  void add(model::Result result, std::ptrdiff_t place) {
-    std::vector<std::string> words = options_.repeat;
-    words.insert(words.end(), {"--backend", result.backend, result.scenario});
-    result.repeat = util::shell_join(words);
-    const auto added = report_.results.insert(report_.results.begin() + place, std::move(result));
-    report_.complete = report_.results.size() == cases_.size();
-    if (report_.complete) add_remarks(report_, options_.idleness);
-    out_.save(report_);
-    options_.on_result(*added, report_.results.size(), cases_.size());
+  void finish(Id id, const Record& record) {
+    record.save(folder_of(id));
+    queue_.record(id, outcome_of(record, folder_of(id), checker_));
+    if (!queue_.is_due(id)) claims_.erase(id);
+    out_.save(options_.amend(report_));
+  }
+
+  std::filesystem::path folder_of(Id id) const {
+    return folder_of_try(cases_[id].folder, queue_.attempts_at(id));
   }
 
   util::Clock::time_point next_poll() const {
     auto soonest = util::Clock::time_point::max();
-    for (const auto& [index, trial] : running_) soonest = std::min(soonest, trial.next_poll());
+    for (const auto& [id, attempt] : running_) soonest = std::min(soonest, attempt.next_poll());
     return soonest;
   }
 
-  Trial::Means means_;
+  Workshop& workshop_;
+  Peers* peers_;
+  const check::Checker& checker_;
   const OutFolder& out_;
   const RunOptions& options_;
-  std::vector<Case> cases_;
   model::RunReport& report_;
-  std::size_t started_ = 0;
-  std::map<std::size_t, Trial> running_;
+  TestQueue queue_{options_, report_};
+  std::vector<Case> cases_;  ///< By their ids in the queue.
+  std::map<Id, OutFolder::Claim> claims_;
+  std::map<Id, Attempt> running_;
 };
 
 /// Throws Error unless the probe finds what is demanded.
@@ -130,7 +159,7 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
 
   Plan plan = plan_run(registry, demands, scenarios, probed, options);
   options.on_probed(probed.facts, backends_of(plan.cases));
-  const OutFolder out(options.out, options.amend);
+  const OutFolder out(options.out);
   for (Case& what : plan.cases)
     what.folder = out.folder_for(what.profile->name, what.scenario.name);
   model::RunReport report{.facts = probed.facts,
@@ -142,16 +171,14 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   std::ranges::copy(options.known.audit(names_of(all), registry),
                     std::back_inserter(report.notices));
   out.save_profiles(options.settings.profiles);
-  out.save(report);
+  out.save(options.amend(report));
 
   if (options.launch) options.on_activity("waiting for the other ranks");
   const auto peers =
       options.launch ? std::make_unique<Peers>(*options.launch, options.out, supervisor) : nullptr;
-  // The failure that a fault causes is no surprise.
-  const Trial::Means means{workshop, peers.get(), checker, options.fault.empty()};
-  Schedule(means, out, options, std::move(plan.cases), report).run(supervisor);
-  options.amend(report);
-  return report;
+  Schedule(workshop, peers.get(), checker, out, options, report)
+      .run(std::move(plan.cases), supervisor);
+  return run_of(options.amend(report));
 }
 
 void lend_rank(const backend::Registry& registry, const RunOptions& options) {

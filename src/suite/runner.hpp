@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backend/registry.hpp"
-#include "model/run_report.hpp"
+#include "model/results_file.hpp"
 #include "suite/known/list.hpp"
 #include "suite/remarks.hpp"
 #include "suite/settings.hpp"
@@ -34,14 +34,15 @@ struct RunOptions {
   model::Shard shard;
   Idleness idleness = Idleness::error;
   unsigned jobs = 1;
-  bool fork = true;  ///< Where a back end's profile allows it.
+  bool fail_fast = false;  ///< Stop at the first result that fails.
+  bool fork = true;        ///< Where a back end's profile allows it.
   std::optional<Launch> launch;
 
   /// Takes the back ends that are about to be tested, and may throw Error to refuse them.
   std::function<void(const model::Facts&, const std::vector<std::string>&)> on_probed =
       [](const auto&...) {};
   /// Adds what the caller knows to each report that is saved or returned.
-  std::function<void(model::RunReport&)> amend = [](const auto&) {};
+  std::function<model::Results(model::RunReport)> amend = [](auto report) { return report; };
 
   std::function<void(const std::string&)> on_activity = [](const auto&) {};
   std::function<void(const std::string&)> on_stage = [](const auto&) {};  ///< News that is to stay.

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "model/results_file.hpp"
+#include "suite/known/verdict.hpp"
 #include "suite/out_folder.hpp"
+#include "suite/outcome.hpp"
 #include "suite/remarks.hpp"
 #include "suite/scenarios.hpp"
-#include "suite/verdict.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -16,20 +17,19 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::vector<model::Result> judge_tries(const model::PlannedCase& what, const fs::path& folder,
-                                       const check::Checker& checker, const Ruling& ruling) {
-  std::vector<model::Result> tries;
-  while (tries.empty() || fs::exists(folder_of_try(folder, tries.size()))) {
-    const fs::path own = folder_of_try(folder, tries.size());
+std::vector<model::Outcome> judge_attempts(const fs::path& folder, const check::Checker& checker,
+                                           KnownEntries known) {
+  std::vector<model::Outcome> attempts;
+  while (attempts.empty() || fs::exists(folder_of_try(folder, attempts.size()))) {
+    const fs::path own = folder_of_try(folder, attempts.size());
     Record record = Record::load(own);
     // A run with today's known failures would not have got this far.
-    if (const auto excuse = ruling.skip(); excuse && record.ending != model::Status::unsupported)
-      record = {.ending = model::Status::skip, .reason = excuse->reason};
-    record.backend = what.backend;
-    record.scenario = what.scenario;
-    tries.push_back(judge_record(record, own, checker));
+    if (const auto skip = skipped_by(known);
+        skip && record.ending.status != model::Status::unsupported)
+      record = {.ending = *skip};
+    attempts.push_back(outcome_of(record, own, checker));
   }
-  return tries;
+  return attempts;
 }
 
 }  // namespace
@@ -42,6 +42,8 @@ std::string results_file_of(const std::string& path) {
         util::quote(path));
   }
   if (!fs::is_directory(path, unknown)) return path;
+  if (const auto own = fs::path(path) / OutFolder::results_name; fs::exists(own, unknown))
+    return own;
   const std::vector<std::string> found = model::find_results(path);
   if (found.size() == 1) return found.front();
   if (found.empty()) {
@@ -55,7 +57,7 @@ std::string results_file_of(const std::string& path) {
 
 model::RunReport read_single_run(const std::string& file) {
   model::Results results = model::read_results(file);
-  if (auto* run = std::get_if<model::RunReport>(&results)) return std::move(*run);
+  if (model::RunReport* run = model::single_run(results)) return std::move(*run);
   throw util::Error("{} is not from a single run; name the --out folder of one", util::quote(file));
 }
 
@@ -65,8 +67,9 @@ SavedRun::SavedRun(const std::string& folder)
     throw util::Error("{} is not a folder; name the --out folder of a run, unpacked",
                       util::quote(folder));
   }
-  saved_ = read_single_run(file_);
-  if (saved_.planned.empty() || saved_.comparison || !saved_.steps.empty()) {
+  model::Results results = model::read_results(file_);
+  if (auto* run = std::get_if<model::RunReport>(&results)) saved_ = std::move(*run);
+  if (saved_.planned.empty()) {
     throw util::Error("{} is not that of a plain `tracevet run`; name a folder within it that is",
                       util::quote(file_));
   }
@@ -134,12 +137,15 @@ model::RunReport SavedRun::judge(const check::Checker& checker, const KnownFailu
 model::Result SavedRun::judge_case(const model::PlannedCase& what, const check::Checker& checker,
                                    const KnownFailures& known,
                                    std::vector<model::Notice>& notices) const {
-  const Ruling ruling =
-      known.ruling(what.scenario, circumstances_of(saved_.facts, what.backend, saved_.fault),
-                   warnings_of(checker));
-  model::Result result = ruling.settle(
-      judge_tries(what, folder_ / what.backend / what.scenario, checker, ruling), notices);
-  if (result.status == model::Status::skip && !result.known) {
+  const std::vector<KnownEntry> entries =
+      known.applicable(what.scenario, circumstances_of(saved_.facts, what.backend, saved_.fault));
+  const auto is_simulated = [&](const model::BackendFacts& backend) {
+    return backend.name == what.backend && backend.simulated;
+  };
+  model::Result result = settle(
+      {what.backend, what.scenario, std::ranges::any_of(saved_.facts.backends, is_simulated)},
+      judge_attempts(folder_ / what.backend / what.scenario, checker, entries), entries, notices);
+  if (result.status() == model::Status::skip && !result.verdict.known) {
     notices.push_back({model::Severity::warning,
                        fmt::format("the run skipped {} on {}, which no known failure here allows",
                                    what.scenario, what.backend)});

@@ -30,7 +30,6 @@ class SavedRun {
   /// The profiles that came with the run, if it has a back end that only they describe; else `own`.
   config::Table profiles(const config::Table& own, std::vector<model::Notice>& notices) const;
   std::vector<std::string> scenario_names() const;
-  const std::string& results_file() const { return file_; }
 
   /// Applies today's rules and known failures. Throws Error if a file is missing or damaged.
   model::RunReport judge(const check::Checker& checker, const KnownFailures& known) const;

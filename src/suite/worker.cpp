@@ -1,7 +1,5 @@
 #include "suite/worker.hpp"
 
-#include <fstream>
-
 #include "util/file.hpp"
 #include "util/text.hpp"
 
@@ -24,20 +22,6 @@ std::optional<Json> LocalWorker::reply() const {
 
 std::string text_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string log_tail(const fs::path& log) {
-  constexpr std::streamoff most_bytes = 16 << 10;
-  constexpr std::size_t most_lines = 30;
-  std::ifstream file(log, std::ios::ate | std::ios::binary);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - most_bytes));
-  const std::string text(std::istreambuf_iterator<char>(file), {});
-  std::vector<std::string> lines;
-  for (const std::string_view line : util::lines_of(util::trim(text))) {
-    // Python lists hundreds of these after a crash.
-    if (!line.starts_with("Extension modules:")) lines.emplace_back(line);
-  }
-  return util::join(std::span(lines).last(std::min(lines.size(), most_lines)), "\n");
 }
 
 }  // namespace tracevet::suite

@@ -49,7 +49,4 @@ class LocalWorker final : public Worker {
 /// One line. Bytes that are not UTF-8 become U+FFFD.
 std::string text_of(const Json& json);
 
-/// The last lines of a worker's log.
-std::string log_tail(const std::filesystem::path& log);
-
 }  // namespace tracevet::suite

@@ -23,6 +23,23 @@ def run(rig):
     trace.expect("op name=aten::add" if {passes} else f"op tid={{5 if overlaid else 12345678}}")
 '''
 
+# Its trace has `before` operators with the stock library, and `after` with the candidate.
+COUNTING = '''
+"""Counts."""
+import ctypes, torch
+from tracevet.worker.scenario import scenario
+
+@scenario()
+def run(rig):
+    overlaid = hasattr(ctypes.CDLL(None), "initialised")
+    with rig.recorder.record() as trace:
+        for _ in range({after} if overlaid else {before}):
+            torch.ones(2).neg()
+        with torch.profiler.record_function({annotation!r} if overlaid else "fine"):
+            pass
+    trace.expect("op name=aten::neg count=8")
+'''
+
 
 @pytest.fixture
 def headers(tmp_path):
@@ -69,12 +86,63 @@ def test_compare_reports_only_what_the_library_broke_or_fixed(overlay, tmp_path)
     assert "--kineto" in results["fwd-bwd"]["repeat"]
     counts = [done.json["comparison"][key] for key in ("compared", "broke", "fixed")]
     assert counts == [4, 1, 1]
-    assert done.json["notices"][-1]["message"] == "new with the change: expectation in 1 result"
     digest = hashlib.sha256((tmp_path / "my libs/libkineto.so").read_bytes()).hexdigest()
     assert done.json["facts"]["kineto"]["sha256"] == digest
     assert (tmp_path / "tracevet-out/results.json").read_text() == done.out
     assert digest in (tmp_path / "tracevet-out/candidate/results.json").read_text()
     assert digest not in (tmp_path / "tracevet-out/stock/results.json").read_text()
+
+
+def test_compare_tells_known_failures_apart_and_report_names_a_lost_shard(
+    overlay, tracevet, tmp_path
+):
+    (tmp_path / "own").mkdir()
+    cases = {
+        "my-worse": (7, 0, "fine"),
+        "my-better": (0, 7, "fine"),
+        "my-same": (7, 7, "fine"),
+        "my-other-kind": (7, 9, "fine"),
+        "my-warned": (8, 8, "unknown"),
+    }
+    for name, (before, after, annotation) in cases.items():
+        # With their twins in the other shard.
+        for suffix in ("", "_twin"):
+            text = COUNTING.format(before=before, after=after, annotation=annotation)
+            (tmp_path / f"own/{name.replace('-', '_')}{suffix}.py").write_text(text)
+    known = '[[known]]\ntest = "{}"\ncode = "expectation"\nreason = "a bug"\n'
+    (tmp_path / "tracevet.toml").write_text("".join(map(known.format, list(cases)[:4])))
+
+    done = overlay("--compare", "--scenarios", "own", "my-*", "--shard", "1/2")
+
+    results = {result["scenario"]: result for result in done.json["results"]}
+    assert done.status == 1, done.err
+    assert {name: result["status"] for name, result in results.items()} == {
+        "my-worse": "fail",
+        "my-better": "known-fail",
+        "my-other-kind": "fail",
+        "my-warned": "pass",
+    }
+    assert re.match("it failed less badly: .*found 7", results["my-worse"]["before"])
+    assert results["my-other-kind"]["before"].startswith("it failed in another way")
+    assert results["my-better"]["reason"].startswith("partly fixed")
+    assert "warning[name-intact]" in tracevet("report", "tracevet-out").out
+    missing = tracevet("report", "tracevet-out", "--format", "json").json["missing"]
+    assert {gap["scenario"] for gap in missing} == {f"{name}-twin" for name in cases}
+    assert "shard 2/2" in missing[0]["reason"]
+
+
+def test_a_crash_in_the_overlaid_library_names_its_function(overlay):
+    crashing = NO_FLOWS.replace("{}", "{ *(volatile int*)0 = 1; }")
+
+    done = overlay("fwd-bwd", source=FORWARDER + crashing, flags=["-g"])
+
+    [result] = done.json["results"]
+    frames = result["stack"].splitlines()[1:]
+    assert result["status"] == "crash"
+    assert re.match(
+        r" +libkineto::ChromeTraceLogger::handleGenericLink.*:\d+ \(libkineto.so\)", frames[0]
+    )
+    assert "libtorch_cpu.so" in frames[1]
 
 
 def test_a_harmless_library_shows_no_regression_in_upstream_tests(overlay, tracevet, tmp_path):

@@ -110,6 +110,27 @@ def test_a_cell_opens_to_its_findings_log_and_command(show, matrix):
     assert "No result" in panel.inner_text()
 
 
+def test_the_page_opens_on_the_causes_and_choosing_one_filters_the_matrix(show, tmp_path):
+    no_flow = {"findings": [finding(code="no-start")]}
+    early = {"findings": [finding("launch-before-work", code="early")]}
+    results = [
+        result("healthy"),
+        result("clock", status="fail", **early),
+        *[result(name, status="fail", **no_flow) for name in ("gemm", "graphs")],
+    ]
+    page = show("report", save(tmp_path / "r.json", results))
+
+    causes = page.locator("#causes label")
+    assert causes.first.bounding_box()["y"] < page.locator("#matrix").bounding_box()["y"]
+    assert opened(page) == "gemm on cpu"
+    causes.filter(has_text="launch-before-work").click()
+    assert (rows(page), opened(page)) == (["clock"], "clock on cpu")
+    causes.filter(has_text="flow-paired").click()
+    assert (rows(page), opened(page)) == (["gemm", "graphs"], "gemm on cpu")
+    page.locator("label", has_text="All").click()
+    assert len(rows(page)) == len(results)
+
+
 def test_a_link_names_a_cell(show, matrix):
     assert opened(show("report", matrix, fragment="#cuda/fork")) == "fork on cuda"
 

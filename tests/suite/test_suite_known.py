@@ -134,7 +134,7 @@ def test_a_stale_entry_fails_a_run_of_any_scenario(project, known, complaint):
 @pytest.mark.parametrize(
     ("known", "complaint"),
     [
-        (entry("gemm", None), "needs the 'failure'"),
+        (entry("gemm", None), "needs the 'code' or 'failure'"),
         (entry("gemm", reason=None), "needs a 'reason'"),
         (entry("gemm", action='"skipp"'), "did you mean 'skip'"),
         (entry("gemm", expires='"soon"'), "must be a date"),
@@ -209,3 +209,48 @@ def test_known_needs_a_run_and_overwrites_nothing(project):
     assert project("known", "there/results.json", "-o", "new.toml").status == 0
     [written] = tomllib.loads((project.folder / "new.toml").read_text())["known"]
     assert written["test"] == "my-miss"
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("flow-paired/no-start", "known-fail"),
+        ("flow-paired", "known-fail"),
+        ("flow-paired/no-*", "known-fail"),
+        ("flow-paired/no-finish", "fail"),
+    ],
+)
+def test_an_entry_can_name_a_code(project, flowless, code, status):
+    project.scenario("my-rule", f"record(rig, {flowless!r})")
+    project.configure(entry("my-rule", None, code=f'"{code}"'))
+
+    assert project.run("my-rule").statuses == {"my-rule": status}
+
+
+def test_drafts_name_codes_that_explain_lists(project, flowless):
+    project.scenario("my-rule", f"record(rig, {flowless!r}).expect(f'op pid={{os.getpid()}}')")
+    project.run("my-rule")
+
+    [draft] = tomllib.loads(project("known").out)["known"]
+
+    assert draft["code"] == ["flow-paired/no-start", "expectation/too-few op pid=*"]
+    assert "failure" not in draft
+    for rule, code in [("flow-paired", "no-start"), ("expectation", "too-few")]:
+        assert re.search(rf"^  {code} +error", project("explain", rule).out, re.M)
+
+
+def test_excusing_a_failure_leaves_its_outcome_as_it_was(project):
+    project.scenario("my-crash", "os.abort()")
+    project.configure(entry("my-crash", None, code='"crash/aborted"'))
+
+    excused = project.run("my-crash").results["my-crash"]
+    plain = project.judge("--no-known").results["my-crash"]
+
+    assert (excused["status"], excused["reason"], excused["unexcused"]) == (
+        "known-fail",
+        "a bug",
+        [],
+    )
+    assert (plain["status"], plain["unexcused"]) == ("crash", ["crash/aborted"])
+    assert excused["outcome"] == plain["outcome"]
+    assert excused["outcome"]["status"] == "crash"

@@ -4,6 +4,7 @@ Any Python 3 must be able to load this file, if only to reply that it is too old
 """
 
 import atexit
+import ctypes
 import faulthandler
 import importlib
 import importlib.util
@@ -23,9 +24,7 @@ OLDEST_PYTHON = (3, 10)
 
 
 def main() -> None:
-    # The binary sends SIGUSR1 before it kills a worker that ran out of time.
-    faulthandler.register(signal.SIGUSR1, all_threads=True)
-    faulthandler.enable()
+    _show_stacks_on_signals()
     # Or what a scenario printed just before a crash would be missing from its log.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
@@ -58,6 +57,19 @@ def main() -> None:
     if is_forked:
         atexit._run_exitfuncs()
         _exit_now(0)
+
+
+def _show_stacks_on_signals() -> None:
+    """The binary sends SIGUSR1 before it kills a worker that ran out of time."""
+    try:
+        ctypes.CDLL(str(Path(sys.argv[0], "native_stacks.so")))
+        has_native = True
+    except OSError as error:  # As where TMPDIR is mounted noexec.
+        print(f"a crash will show no native stack: {error}", file=sys.stderr)
+        has_native = False
+    # Python's handlers pass each signal on to those that were there before.
+    faulthandler.register(signal.SIGUSR1, all_threads=True, chain=has_native)
+    faulthandler.enable()
 
 
 def _serve(request: Any) -> Any:

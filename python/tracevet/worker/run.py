@@ -7,38 +7,45 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tracevet import softdev
+from tracevet import scenarios, softdev
 from tracevet.worker.backend import Backend
 from tracevet.worker.device import Device
-from tracevet.worker.errors import ProfilerError, UnsupportedError, one_line
+from tracevet.worker.errors import (
+    ProfilerError,
+    UnsupportedError,
+    identify,
+    missing_operator,
+    one_line,
+)
 from tracevet.worker.recorder import Recorder, Trace
 from tracevet.worker.scenario import Rig, load_scenario
 
 
 def run(request: Mapping[str, Any]) -> dict[str, Any]:
-    outcome, reason, stack = "done", "", ""
+    ending = {"outcome": "done"}
     recorded: list[Trace] = []
     try:
         rig = _build_rig(request)
         recorded = rig.recorder.traces
         _run_scenario(request, rig)
-    except UnsupportedError as error:
-        outcome, reason = "unsupported", str(error)
-    except ProfilerError as error:
-        outcome, reason, stack = "failed", str(error), _stack_of(error)
     except BaseException as error:
-        outcome, reason, stack = "broken", one_line(error), _stack_of(error)
+        ending = _describe(error, Path(request.get("file") or scenarios.__file__).parent)
 
     traces = [
         {"file": trace.file, "expect": list(map(str, trace.expectations))} for trace in recorded
     ]
-    return {
-        "outcome": outcome,
-        "reason": reason,
-        "traceback": stack,
-        "traces": traces,
-        "ended": time.time(),
-    }
+    return {**ending, "traces": traces, "ended": time.time()}
+
+
+def _describe(error: BaseException, own_folder: Path) -> dict[str, str]:
+    if isinstance(error, UnsupportedError):
+        return {"outcome": "unsupported", "reason": str(error)}
+    about = {**identify(error, str(own_folder)), "traceback": _stack_of(error)}
+    if isinstance(error, ProfilerError):
+        return {**about, "outcome": "failed", "reason": str(error)}
+    if operator := missing_operator(error):
+        about |= {"code": "missing-operator", "operator": operator}
+    return {**about, "outcome": "broken", "reason": one_line(error)}
 
 
 def _stack_of(error: BaseException) -> str:

@@ -14,6 +14,7 @@ from typing import Any, TextIO
 import pytest
 
 from tracevet.worker.backend import Backend
+from tracevet.worker.errors import identify
 
 # Of a test's phases and subtests, the one that comes last here decides.
 STATUSES = ["pass", "skip", "known-fail", "unexpected-pass", "broken", "fail"]
@@ -77,6 +78,12 @@ class Reporter:
         self._outcomes = []
         self._tell("start", selector=_selector(nodeid))
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if call.excinfo:
+            report.tracevet_identity = identify(call.excinfo.value, str(item.path))
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._outcomes.append(_outcome(report))
 
@@ -114,7 +121,12 @@ def _outcome(report: Any) -> dict[str, str]:
     status = "fail" if report.when == "call" else "broken"
     if reason.removeprefix("Failed: ").startswith(("[XPASS(strict)]", "Unexpected success")):
         status = "unexpected-pass"
-    return {"status": status, "reason": reason.strip().partition("\n")[0], "detail": detail}
+    return {
+        "status": status,
+        "reason": reason.strip().partition("\n")[0],
+        "detail": detail,
+        **getattr(report, "tracevet_identity", {"code": "not-collected"}),
+    }
 
 
 def _reason(report: Any) -> str:

@@ -1,6 +1,7 @@
 #include "check/expect/judge.hpp"
 
 #include <limits>
+#include <ranges>
 #include <set>
 
 #include "check/expect/near_misses.hpp"
@@ -26,9 +27,9 @@ constexpr Code too_many = too_few.variant("too-many", error, "more events than `
 constexpr Code wrong_rows{"wrong-rows", error, "they are on another number of rows",
                           "found {found:row}", impact};
 constexpr Code wrong_overlap{"wrong-overlap", error, "their overlap is out of bounds",
-                             "found an overlap of {found:time}", impact};
+                             "found an overlap of {time:time}", impact};
 constexpr Code wrong_total{"wrong-total", error, "their total duration is out of bounds",
-                           "found a total of {found:time}", impact};
+                           "found a total of {time:time}", impact};
 constexpr Code wrong_duration{"wrong-duration",
                               error,
                               "an event's duration is out of bounds",
@@ -39,6 +40,10 @@ constexpr Code wrong_trace{
     "wrong-trace", error, "the trace has another rank, world size or back end",
     "its {property} is {found}",
     "the trace may be of another process or machine; its events are unaffected"};
+
+std::string name_of(Property property) {
+  return std::string(property_names.at(static_cast<std::size_t>(property)));
+}
 
 struct Miss {
   Code code;
@@ -68,7 +73,7 @@ Nanoseconds overlap_of(std::vector<Event> events) {
 class Judge {
  public:
   Judge(const Expectation& expectation, const Trace& trace, Audit& audit)
-      : expectation_(expectation), audit_(audit), selector_(trace) {}
+      : expectation_(expectation), trace_(trace), audit_(audit), selector_(trace) {}
 
   void run() {
     const std::span clauses(expectation_.clauses);
@@ -90,11 +95,11 @@ class Judge {
     const auto inner = [&](const Violation& outer) {
       return miss_under(outer.event, clauses.subspan(1)).value_or(Miss{too_few});
     };
-    Code code = inner(std::ranges::min(unmet, {}, [](const Violation& outer) {
-                  return outer.event.start();
-                })).code;
-    code.message = "not met under {share:event}";
-    audit_.report(code, unmet, out_of(selected.size()), [&](const Violation& outer) {
+    Miss first =
+        inner(std::ranges::min(unmet, {}, [](const auto& outer) { return outer.event.start(); }));
+    first.code.message = "not met under {share:event}";
+    first.parameters["total"] = std::ssize(selected);
+    audit_.report(first.code, unmet, first.parameters, [&](const Violation& outer) {
       return fmt::format("{}: {}", describe(outer.event), summary(inner(outer)));
     });
   }
@@ -132,11 +137,42 @@ class Judge {
       // The message quotes the spec, so only one of several clauses needs naming.
       if (expectation_.clauses.size() > 1)
         miss->parameters["clause"] = clause.selection() + " " + bound.text;
-      if (miss->culprits.empty() && is_explaining_)
-        miss->instead = near_misses(selector_, clause, scope);
+      if (!is_explaining_) return miss;
+      miss->parameters["subject"] = subject_of(clause);
+      if (const Term* filter = filter_at_fault(clause, bound, scope))
+        miss->parameters["filter"] = name_of(filter->property);
+      if (miss->culprits.empty()) miss->instead = near_misses(selector_, clause, scope);
       return miss;
     }
     return std::nullopt;
+  }
+
+  /// "device" where the clause is about one that left nothing in the trace.
+  std::string subject_of(const Clause& clause) const {
+    const bool is_of_a_device =
+        clause.subject >= Subject::call && clause.subject <= Subject::device_annotation;
+    if (is_of_a_device && trace_.calls().empty() && trace_.work().empty()) return "device";
+    const bool is_copy = std::ranges::any_of(clause.filters, [](const Term& filter) {
+      return filter.property == Property::kernel_class && filter.relation == Relation::is &&
+             filter.value == "copy";
+    });
+    return is_copy ? "copy"
+                   : std::string(subject_names.at(static_cast<std::size_t>(clause.subject)));
+  }
+
+  /// The filter without which the bound would hold: the events are there, but fail it. A later
+  /// filter usually tests what the earlier ones select.
+  const Term* filter_at_fault(const Clause& clause, const Term& bound, Event scope) {
+    for (const Term& suspect : clause.filters | std::views::reverse) {
+      std::vector<Event> events = selector_.candidates(clause.subject, scope);
+      std::erase_if(events, [&](Event event) {
+        return std::ranges::any_of(clause.filters, [&](const Term& filter) {
+          return &filter != &suspect && !selector_.passes(filter, event);
+        });
+      });
+      if (!breach(bound, events)) return &suspect;
+    }
+    return nullptr;
   }
 
   static std::optional<Miss> breach(const Term& bound, const std::vector<Event>& selected) {
@@ -145,6 +181,10 @@ class Judge {
       return bound.holds_for_number(found)
                  ? std::nullopt
                  : std::optional(Miss{code, {{"found", found}, {"wanted", wanted}}});
+    };
+    const auto unless_time = [&](Nanoseconds time, const Code& code) {
+      return bound.holds_for_number(time) ? std::nullopt
+                                          : std::optional(Miss{code, {{"time", time}}});
     };
     if (bound.property == Property::count) {
       const bool wants_more =
@@ -156,19 +196,21 @@ class Judge {
       for (const Event event : selected) rows.insert(event.row_id());
       return unless(std::ssize(rows), wrong_rows);
     }
-    if (bound.property == Property::overlap) return unless(overlap_of(selected), wrong_overlap);
+    if (bound.property == Property::overlap)
+      return unless_time(overlap_of(selected), wrong_overlap);
     Nanoseconds total = 0;
     Violations culprits;
     for (const Event event : selected) {
       total = util::add_times(total, event.duration());
       if (!bound.holds_for_number(event.duration())) culprits.push_back({event});
     }
-    if (bound.property == Property::total) return unless(total, wrong_total);
+    if (bound.property == Property::total) return unless_time(total, wrong_total);
     if (culprits.empty()) return std::nullopt;
     return Miss{wrong_duration, out_of(selected.size()), culprits};
   }
 
   const Expectation& expectation_;
+  const Trace& trace_;
   Audit& audit_;
   Selector selector_;
   bool is_explaining_ = true;  ///< Near misses are costly, and few of them are shown.
@@ -185,9 +227,9 @@ void judge_trace(const Clause& clause, const Trace& trace, Audit& audit) {
   for (const Term& filter : clause.filters) {
     const auto actual = property_of(trace, filter.property);
     if (actual && filter.holds_for_text(*actual)) continue;
-    const std::string property(property_names.at(static_cast<std::size_t>(filter.property)));
-    return audit.report(wrong_trace, 1,
-                        {{"property", property}, {"found", actual.value_or("none")}});
+    return audit.report(
+        wrong_trace, 1,
+        {{"property", name_of(filter.property)}, {"found", actual.value_or("none")}});
   }
 }
 

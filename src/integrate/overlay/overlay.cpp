@@ -89,9 +89,10 @@ class Overlay {
     options.on_probed = [this](const model::Facts&, const std::vector<std::string>& backends) {
       for (const std::string& name : backends) require_backend(registry_.named(name));
     };
-    options.amend = [this](model::RunReport& report) {
+    options.amend = [this](model::RunReport report) {
       report.facts.kineto = candidate_;
       std::ranges::copy(notices_, std::back_inserter(report.notices));
+      return report;
     };
     return options;
   }

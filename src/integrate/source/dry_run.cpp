@@ -15,10 +15,10 @@ std::string assignments(const Variables& variables) {
 
 }  // namespace
 
-model::RunReport dry_run(const SourceSettings& settings, const SourceOptions& options) {
+model::Integration dry_run(const SourceSettings& settings, const SourceOptions& options) {
   const Recipe& recipe = settings.recipe;
   const Host host(settings);
-  model::RunReport report{.folder = options.run.out};
+  model::Integration report{.run = {.folder = options.run.out}};
   const auto plan = [&](const char* name, const std::string& command) {
     report.steps.push_back({name, model::StepStatus::planned, command});
   };
@@ -48,7 +48,7 @@ model::RunReport dry_run(const SourceSettings& settings, const SourceOptions& op
     plan_all("prepare", recipe.prepare);
     plan_all("build", recipe.build);
     if (!options.rebuild && BuildRecord::load(host.place().notes))
-      report.notices.push_back(
+      report.run.notices.push_back(
           {model::Severity::note, "the last build is reused if its inputs have not changed"});
   }
   if (options.part != Part::build) {

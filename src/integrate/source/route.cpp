@@ -29,7 +29,7 @@ class Route {
         const SourceSettings& settings, const SourceOptions& options)
       : registry_(registry), checker_(checker), settings_(settings), options_(options) {}
 
-  model::RunReport run() {
+  model::Integration run() {
     host_.claim(options_.run.on_stage);
     save();
     try {
@@ -39,14 +39,14 @@ class Route {
     } catch (const util::Error& error) {
       const std::string_view message = error.what();
       report_.notices.push_back(
-          {model::Severity::error, std::string(message.substr(0, message.find('\n')))});
+          {model::Severity::error, std::string(message.substr(0, message.find('\n'))), true});
       save();
       throw;
     }
     hold_sources(settings_);
     report_.complete = true;
     save();
-    return report_;
+    return {report_, steps_.list()};
   }
 
  private:
@@ -108,13 +108,13 @@ class Route {
     options.python = python;
     options.repeat.insert(options.repeat.begin() + 1, {command, "--python", python});
     options.on_probed = [this](const model::Facts& facts, const auto&) { require_built(facts); };
-    options.amend = [this](model::RunReport& report) {
+    options.amend = [this](model::RunReport report) {
       report.facts.kineto = report_.facts.kineto;
       report.complete = false;
-      report.steps = steps_.list();
       prepend(report_.results, report.results);
       prepend(report_.planned, report.planned);
       prepend(report_.notices, report.notices);
+      return model::Integration{std::move(report), steps_.list()};
     };
     return options;
   }
@@ -136,9 +136,8 @@ class Route {
                       describe_stranger(facts));
   }
 
-  void save() {
-    report_.steps = steps_.list();
-    suite::OutFolder(options_.run.out).save(report_);
+  void save() const {
+    suite::OutFolder(options_.run.out).save(model::Integration{report_, steps_.list()});
   }
 
   const backend::Registry& registry_;
@@ -153,8 +152,8 @@ class Route {
 
 }  // namespace
 
-model::RunReport integrate(const backend::Registry& registry, const check::Checker& checker,
-                           const SourceSettings& settings, const SourceOptions& options) {
+model::Integration integrate(const backend::Registry& registry, const check::Checker& checker,
+                             const SourceSettings& settings, const SourceOptions& options) {
   return Route(registry, checker, settings, options).run();
 }
 

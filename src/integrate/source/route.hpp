@@ -27,11 +27,11 @@ struct SourceOptions {
 /// Builds the host with the candidate in the submodule's place, then runs the upstream tests and
 /// the suite, keeping results.json current. Throws Error, or util::Interrupted; either way a
 /// user's checkout is as it was.
-model::RunReport integrate(const backend::Registry& registry, const check::Checker& checker,
-                           const SourceSettings& settings, const SourceOptions& options);
+model::Integration integrate(const backend::Registry& registry, const check::Checker& checker,
+                             const SourceSettings& settings, const SourceOptions& options);
 
 /// The steps that `integrate` would take. It runs and writes nothing, but refuses what it can
 /// already tell would be refused.
-model::RunReport dry_run(const SourceSettings& settings, const SourceOptions& options);
+model::Integration dry_run(const SourceSettings& settings, const SourceOptions& options);
 
 }  // namespace tracevet::integrate

@@ -1,6 +1,6 @@
 #include "integrate/source/steps.hpp"
 
-#include "suite/worker.hpp"
+#include "suite/worker_log.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/owned_folder.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/run_report.hpp"
+#include "model/integration.hpp"
 #include "util/process.hpp"
 
 namespace tracevet::integrate {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "suite/watchdog.hpp"
 #include "util/error.hpp"
 #include "util/suggest.hpp"
 #include "util/text.hpp"
@@ -25,15 +26,15 @@ fs::path file_of(const std::string& argument, const fs::path& directory) {
   return fs::weakly_canonical(directory / argument.substr(0, argument.find("::")));
 }
 
-void add_uncollected(Collection& collection, const Json& event, model::Result result) {
+void add_uncollected(Collection& collection, const Json& event, model::Outcome outcome) {
   const Test file = test_of(event);
   const auto is_same = [&](const Uncollected& each) { return each.file.id == file.id; };
   if (std::ranges::none_of(collection.uncollected, is_same))
-    collection.uncollected.push_back({file, std::move(result)});
+    collection.uncollected.push_back({file, std::move(outcome)});
 }
 
 void take(const Json& event, Collection& collection) {
-  if (event.at("event") == "uncollected") add_uncollected(collection, event, result_of(event));
+  if (event.at("event") == "uncollected") add_uncollected(collection, event, outcome_of(event));
   if (event.at("event") != "collected") return;
   collection.root = event.at("root").get<std::string>();
   std::set<std::pair<fs::path, std::string>> seen;
@@ -45,13 +46,14 @@ void take(const Json& event, Collection& collection) {
 
 /// pytest starts each line of its own complaints with "ERROR", and those of an exception with "E".
 std::string complaint_in(const Ending& ending) {
-  const std::vector<std::string_view> lines = util::lines_of(ending.detail);
+  const std::vector<std::string_view> lines = util::lines_of(ending.outcome.detail);
   for (const std::string_view start : {"E  ", "ERROR: "}) {
     for (const std::string_view line : lines) {
       if (line.starts_with(start)) return std::string(util::trim(line.substr(start.size())));
     }
   }
-  return lines.empty() ? ending.reason : fmt::format("{}: {}", ending.reason, lines.back());
+  return lines.empty() ? ending.outcome.reason
+                       : fmt::format("{}: {}", ending.outcome.reason, lines.back());
 }
 
 [[noreturn]] void refuse(std::string_view cause, const Sessions& sessions) {
@@ -76,17 +78,20 @@ Collection collect(Sessions& sessions, std::vector<std::string> arguments) {
   while (!arguments.empty()) {
     std::vector<std::string> words(ignored.begin(), ignored.end());
     words.insert(words.end(), arguments.begin(), arguments.end());
-    const Ending ending =
-        sessions.run(words, {}, [&](const Json& event) { take(event, collection); });
+    const Ending ending = sessions.run(words, {}, [&](const Json& event) {
+      take(event, collection);
+      return true;
+    });
     if (!ending.unfinished) {
       if (collection.root.empty() || ending.pytest_status == pytest_internal_error ||
           ending.pytest_status == pytest_usage_error)
         refuse(complaint_in(ending), sessions);
       break;
     }
-    add_uncollected(collection, *ending.unfinished, result_of(ending));
+    add_uncollected(collection, *ending.unfinished, ending.outcome);
     const fs::path culprit = test_of(*ending.unfinished).file;
-    if (!ignored.insert("--ignore=" + culprit.native()).second) refuse(ending.reason, sessions);
+    if (!ignored.insert("--ignore=" + culprit.native()).second)
+      refuse(ending.outcome.reason, sessions);
     // pytest ignores no file that it is given by name.
     std::erase_if(arguments, [&](const std::string& argument) {
       return file_of(argument, directory) == fs::weakly_canonical(culprit);
@@ -95,23 +100,19 @@ Collection collect(Sessions& sessions, std::vector<std::string> arguments) {
 
   if (!collection.tests.empty()) return collection;
   if (collection.uncollected.empty()) refuse("pytest found none there", sessions);
-  const auto& [file, result] = collection.uncollected.front();
-  refuse(fmt::format("{}: {}", file.id, result.reason), sessions);
+  const auto& [file, outcome] = collection.uncollected.front();
+  refuse(fmt::format("{}: {}", file.id, outcome.reason), sessions);
 }
 
-model::Result result_of(const Json& event) {
-  const std::string status = event.at("status");
-  return {.status = util::parse_enum<model::Status>(model::status_names, "status", status),
-          .reason = event.value("reason", ""),
-          .detail = event.value("detail", ""),
-          .duration = event.at("elapsed")};
-}
-
-model::Result result_of(const Ending& ending) {
-  return {.status = ending.status,
-          .reason = ending.reason,
-          .detail = ending.detail,
-          .duration = ending.duration};
+model::Outcome outcome_of(const Json& event) {
+  const auto status =
+      util::parse_enum<model::Status>(model::status_names, "status", event.value("status", ""));
+  model::Outcome outcome =
+      is_failure(status) ? model::Outcome::of(status, suite::failure_in(event))
+                         : model::Outcome{.status = status, .reason = event.value("reason", "")};
+  outcome.detail = event.value("detail", "");
+  outcome.duration = event.at("elapsed");
+  return outcome;
 }
 
 }  // namespace tracevet::integrate

@@ -12,7 +12,7 @@ namespace tracevet::integrate {
 /// A file that skipped itself, raised, crashed or hung as it was imported.
 struct Uncollected {
   Test file;
-  model::Result result;
+  model::Outcome outcome;
 };
 
 struct Collection {
@@ -29,8 +29,7 @@ void require_files(const std::vector<std::string>& arguments,
 /// left out of the next try. Throws Error if no test is left.
 Collection collect(Sessions& sessions, std::vector<std::string> arguments);
 
-/// The result that a "finish" or "uncollected" event tells of.
-model::Result result_of(const suite::Json& event);
-model::Result result_of(const Ending& ending);
+/// The outcome that a "finish" or "uncollected" event tells of.
+model::Outcome outcome_of(const suite::Json& event);
 
 }  // namespace tracevet::integrate

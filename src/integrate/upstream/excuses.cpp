@@ -51,16 +51,16 @@ Excuses::Excuses(const std::vector<suite::KnownEntry>& known,
   for (Entry& entry : entries_) {
     if (skips == Skips::honour || entry.known.action != suite::Action::skip) continue;
     entry.known.action = suite::Action::fail;
-    entry.known.failure = {"*"};
+    entry.known.code = {"*"};
   }
 }
 
-suite::Ruling Excuses::ruling(const Test& test) const {
-  std::vector<suite::KnownEntry> applicable;
+std::vector<suite::KnownEntry> Excuses::applicable(const Test& test) const {
+  std::vector<suite::KnownEntry> found;
   for (const Entry& entry : entries_) {
-    if (entry.covers(test)) applicable.push_back(entry.known);
+    if (entry.covers(test)) found.push_back(entry.known);
   }
-  return {std::move(applicable), suite::Warnings::pass};
+  return found;
 }
 
 std::vector<model::Notice> Excuses::audit(const Collection& collection,
@@ -69,7 +69,7 @@ std::vector<model::Notice> Excuses::audit(const Collection& collection,
   std::vector<Test> tests = collection.tests;
   for (const Uncollected& each : collection.uncollected) tests.push_back(each.file);
   std::map<std::string, Status> statuses;
-  for (const model::Result& result : results) statuses[result.scenario] = result.status;
+  for (const model::Result& result : results) statuses[result.scenario] = result.status();
   // A test of another shard has no status, and so reads as none that calls for removal.
   const auto has_passed = [&](const Test& test) {
     return statuses[test.id] == Status::unexpected_pass;

@@ -7,7 +7,7 @@
 
 #include "integrate/upstream/collection.hpp"
 #include "integrate/upstream/lists.hpp"
-#include "suite/known/ruling.hpp"
+#include "suite/known/entry.hpp"
 
 namespace tracevet::integrate {
 
@@ -22,7 +22,7 @@ class Excuses {
           Skips skips);
 
   /// An entry that names a file, a class or a parametrised test covers all that is in it.
-  suite::Ruling ruling(const Test& test) const;
+  std::vector<suite::KnownEntry> applicable(const Test& test) const;
 
   /// An error for each entry whose tests all passed, or that matches no test though its file or
   /// class was collected. `arguments` are what the collection was asked for.

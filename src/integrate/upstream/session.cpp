@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
+#include "suite/watchdog.hpp"
+#include "suite/worker_log.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -18,7 +19,6 @@ using util::Clock;
 namespace {
 
 constexpr auto poll_interval = 20ms;
-constexpr auto time_for_stacks = 500ms;
 /// However short the limit of a test, PyTorch must have time to be imported and to shut down.
 constexpr auto least_time_to_start = 600s;
 constexpr auto least_time_to_import = 60s;
@@ -51,91 +51,22 @@ class Journal {
   std::string unread_;
 };
 
-bool is_noise(std::string_view line) {
-  return line.starts_with("Extension modules:") ||
-         (line.starts_with("  File \"") &&
-          util::any_matches({"*/_pytest/*", "*/pluggy/*", "*/worker/*", "*<frozen *"}, line));
+std::chrono::seconds limit_after(const std::string& event, std::chrono::seconds limit_of_a_test) {
+  if (event == "start") return limit_of_a_test;
+  return std::max<std::chrono::seconds>(
+      limit_of_a_test, event == "finish" ? least_time_between : least_time_to_import);
 }
 
-/// Python prints the innermost frame first, and pytest's own would push it out of sight.
-std::string last_words(const fs::path& log) {
-  constexpr std::streamoff most_bytes = 64 << 10;
-  constexpr std::size_t most_lines = 40;
-  std::ifstream file(log, std::ios::ate | std::ios::binary);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - most_bytes));
-  const std::string text(std::istreambuf_iterator<char>(file), {});
-  std::vector<std::string> lines;
-  for (const std::string_view line : util::lines_of(util::trim(text))) {
-    if (!line.empty() && !is_noise(line)) lines.emplace_back(line);
-  }
-  return util::join(std::span(lines).last(std::min(lines.size(), most_lines)), "\n");
+model::Outcome outcome_of(const suite::Watchdog& worker, bool is_midway) {
+  if (worker.has_timed_out()) return worker.timeout("it");
+  if (!worker.has_succeeded() || !worker.reply()) return worker.crash("pytest");
+  model::Outcome outcome =
+      is_midway ? model::Outcome::of(Status::crash, {.code = "session-ended",
+                                                     .message = "it ended the pytest session"})
+                : model::Outcome();
+  outcome.duration = worker.elapsed();
+  return outcome;
 }
-
-/// Follows one process to its end.
-class Watch {
- public:
-  Watch(const Sessions::Setting& setting, Journal& journal, const Sessions::Listener& listener)
-      : setting_(setting),
-        journal_(journal),
-        listener_(listener),
-        limit_(std::max(setting.time_limit, least_time_to_start)) {}
-
-  Ending until_end_of(suite::Worker& worker) {
-    while (true) {
-      // In this order, so that nothing that it wrote before it died is missed.
-      const std::optional<util::Exit> exit = worker.poll();
-      while (const std::optional<Json> event = journal_.next()) take(*event);
-      if (exit) return ended(*exit, worker.reply());
-      if (Clock::now() > since_ + limit_) return timed_out(worker);
-      setting_.supervisor.wait(Clock::now() + poll_interval);
-    }
-  }
-
- private:
-  util::Nanoseconds elapsed() const {
-    return std::chrono::nanoseconds(Clock::now() - since_).count();
-  }
-
-  void take(const Json& event) {
-    const std::string kind = event.at("event");
-    unfinished_ = kind == "start" || kind == "import" ? std::optional(event) : std::nullopt;
-    const std::chrono::seconds least = kind == "finish" ? least_time_between : least_time_to_import;
-    limit_ = kind == "start" ? setting_.time_limit : std::max(setting_.time_limit, least);
-    listener_(event);
-    since_ = Clock::now();
-  }
-
-  Ending ended(util::Exit exit, const std::optional<Json>& reply) const {
-    if (reply && reply->contains("error"))
-      throw util::Error("cannot use the Python {}: {}", util::quote(setting_.workshop.python()),
-                        util::printable(reply->value("error", "")));
-    Ending ending{.pytest_status = reply ? reply->value("status", 0) : 0,
-                  .duration = elapsed(),
-                  .unfinished = unfinished_};
-    if (exit.succeeded() && reply && !unfinished_) return ending;
-    ending.status = Status::crash;
-    ending.reason =
-        exit.succeeded() && reply ? "it ended the pytest session" : "pytest " + exit.describe();
-    return ending;
-  }
-
-  Ending timed_out(const suite::Worker& worker) const {
-    Ending ending{.status = Status::timeout,
-                  .reason = fmt::format("it was still running after {} s", limit_.count()),
-                  .duration = elapsed(),
-                  .unfinished = unfinished_};
-    worker.ask_for_stacks();
-    setting_.supervisor.wait(Clock::now() + time_for_stacks);
-    return ending;
-  }
-
-  const Sessions::Setting& setting_;
-  Journal& journal_;
-  const Sessions::Listener& listener_;
-  Clock::time_point since_ = Clock::now();
-  std::chrono::seconds limit_;
-  std::optional<Json> unfinished_;
-};
 
 }  // namespace
 
@@ -153,9 +84,29 @@ Ending Sessions::run(std::vector<std::string> arguments, const std::vector<std::
   if (!wanted.empty()) request["wanted"] = wanted;
 
   const fs::path log = setting_.logs / fmt::format("worker-{}.log", ++started_);
-  const auto worker = workshop.start(std::move(request), setting_.environment, log);
-  Ending ending = Watch(setting_, journal, listener).until_end_of(*worker);
-  ending.detail = last_words(log);
+  suite::Watchdog worker(workshop.start(std::move(request), setting_.environment, log), log,
+                         std::max<std::chrono::seconds>(setting_.time_limit, least_time_to_start));
+  Ending ending;
+  for (bool has_ended = false; !has_ended;) {
+    setting_.supervisor.wait(Clock::now() + poll_interval);
+    // In this order, so that nothing that it wrote before it died is missed.
+    has_ended = worker.has_ended();
+    while (const std::optional<Json> event = journal.next()) {
+      const std::string kind = event->at("event");
+      ending.unfinished = kind == "start" || kind == "import" ? event : std::nullopt;
+      if (!listener(*event)) return {};
+      worker.restart(limit_after(kind, setting_.time_limit));
+      has_ended = worker.has_ended();
+    }
+  }
+  const Json reply = worker.reply().value_or(Json::object());
+  if (reply.contains("error")) {
+    throw util::Error("cannot use the Python {}: {}", util::quote(workshop.python()),
+                      util::printable(reply.value("error", "")));
+  }
+  ending.pytest_status = reply.value("status", 0);
+  ending.outcome = outcome_of(worker, ending.unfinished.has_value());
+  ending.outcome.detail = suite::log_tail(log);
   return ending;
 }
 

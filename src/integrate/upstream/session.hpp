@@ -7,25 +7,22 @@
 #include <string>
 #include <vector>
 
-#include "model/run_report.hpp"
+#include "model/result.hpp"
 #include "suite/workshop.hpp"
 
 namespace tracevet::integrate {
 
 /// How a pytest process ended.
 struct Ending {
-  model::Status status = model::Status::pass;  ///< Or `crash`, or `timeout`.
-  std::string reason;
-  std::string detail;  ///< What it printed since it last began something.
+  /// A pass, crash or timeout, with what it printed since it last began something, and how long
+  /// that took.
+  model::Outcome outcome;
   int pytest_status = 0;
-  util::Nanoseconds duration = 0;  ///< Of what it last began.
   /// The event with which it began a test, or the import of a file, that it never finished.
   std::optional<suite::Json> unfinished;
 };
 
-/// Starts pytest processes, one at a time, and keeps their time from outside: a thread within would
-/// show in traces, and no signal handler runs in a native hang. The other side is
-/// python/tracevet/worker/upstream.py.
+/// Starts pytest processes, one at a time. The other side is python/tracevet/worker/upstream.py.
 class Sessions {
  public:
   struct Setting {
@@ -37,8 +34,8 @@ class Sessions {
     std::filesystem::path logs;
     std::chrono::seconds time_limit;  ///< For each test.
   };
-  /// Takes each event of the journal.
-  using Listener = std::function<void(const suite::Json& event)>;
+  /// Takes each event of the journal, and returns whether the process is to go on.
+  using Listener = std::function<bool(const suite::Json& event)>;
 
   explicit Sessions(Setting setting) : setting_(std::move(setting)) {}
 

@@ -2,18 +2,15 @@
 
 #include <algorithm>
 
-#include "integrate/upstream/file_run.hpp"
+#include "integrate/upstream/backend_run.hpp"
 #include "integrate/upstream/variables.hpp"
 #include "suite/doctor.hpp"
 #include "suite/out_folder.hpp"
 #include "suite/probe.hpp"
 #include "util/error.hpp"
-#include "util/shell.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
-
-namespace fs = std::filesystem;
 
 namespace {
 
@@ -51,96 +48,6 @@ std::vector<std::string> backends_to_test(const backend::Registry& registry,
   });
   return {device == names.end() ? names.front() : *device};
 }
-
-/// The tests on one back end.
-class BackendRun {
- public:
-  BackendRun(Sessions::Setting setting, Excuses excuses, const UpstreamOptions& upstream,
-             const suite::RunOptions& options, model::RunReport& report)
-      : sessions_(std::move(setting)),
-        excuses_(std::move(excuses)),
-        upstream_(upstream),
-        options_(options),
-        report_(report) {}
-
-  void run(const suite::OutFolder& out) {
-    options_.on_activity("collecting tests");
-    const Collection collection = collect(sessions_, upstream_.tests);
-    const std::vector<std::vector<Test>> files = plan(collection.tests);
-    if (options_.shard.index == 1) {
-      total_ += collection.uncollected.size();
-      for (const auto& [file, result] : collection.uncollected) add_uncollected(file, result);
-    }
-
-    const FileRun::Means means{
-        .sessions = sessions_,
-        .excuses = excuses_,
-        .root = collection.root,
-        .on_start = [&](const Test& test) { options_.on_activity(test.id); },
-        .on_end = [&](const Test& test, auto tries) { add(test, std::move(tries)); }};
-    for (const std::vector<Test>& tests : files) {
-      out.save(report_);
-      FileRun(means, tests).run();
-    }
-    if (upstream_.audit) {
-      std::ranges::copy(excuses_.audit(collection, upstream_.tests, report_.results),
-                        std::back_inserter(report_.notices));
-    }
-  }
-
- private:
-  const std::string& backend() const { return sessions_.setting().profile.name; }
-
-  /// This shard's tests, by file.
-  std::vector<std::vector<Test>> plan(const std::vector<Test>& tests) {
-    if (options_.shard.index > tests.size())
-      throw util::Error("shard {} would run none of the {}; use fewer shards", options_.shard.index,
-                        util::count_of(tests.size(), "test"));
-    std::vector<std::vector<Test>> files;
-    for (std::size_t index = 0; index < tests.size(); ++index) {
-      const Test& test = tests[index];
-      util::hold_as_input(test.file);
-      const auto shard = static_cast<unsigned>(index % options_.shard.count) + 1;
-      report_.planned.push_back({backend(), test.id, shard});
-      if (shard != options_.shard.index) continue;
-      const auto file = std::ranges::find_if(
-          files, [&](const std::vector<Test>& each) { return each.front().file == test.file; });
-      (file == files.end() ? files.emplace_back() : *file).push_back(test);
-      ++total_;
-    }
-    return files;
-  }
-
-  void add_uncollected(const Test& file, const model::Result& result) {
-    const auto excuse = excuses_.ruling(file).skip();
-    add(file,
-        {excuse ? model::Result{.status = model::Status::skip, .reason = excuse->reason} : result});
-  }
-
-  void add(const Test& test, std::vector<model::Result> tries) {
-    const std::string path = fs::proximate(test.file);
-    std::vector<std::string> repeat = options_.repeat;
-    repeat.insert(repeat.end(), {"--backend", backend(),
-                                 test.selector.empty() ? path : path + "::" + test.selector});
-    for (model::Result& result : tries) {
-      result.backend = backend();
-      result.scenario = test.id;
-      result.folder = sessions_.setting().logs;
-      result.repeat = util::shell_join(repeat);
-    }
-    report_.results.push_back(excuses_.ruling(test).settle(tries, report_.notices));
-    total_ = std::max(total_, ++done_);
-    options_.on_result(report_.results.back(), done_, total_);
-  }
-
-  Sessions sessions_;
-  Excuses excuses_;
-  const UpstreamOptions& upstream_;
-  const suite::RunOptions& options_;
-  model::RunReport& report_;
-  std::size_t done_ = 0;
-  std::size_t total_ = 0;
-};
 
 std::vector<suite::KnownEntry> with_deselected(std::vector<suite::KnownEntry> entries,
                                                const std::vector<std::string>& files) {
@@ -181,8 +88,9 @@ model::RunReport run_upstream(const backend::Registry& registry, const UpstreamO
   variables[disabled_tests_variable] = "";
   variables["TRACEVET_FAULT"] = "";
 
-  const suite::OutFolder out(options.out, options.amend);
-  out.save(report);
+  const suite::OutFolder out(options.out);
+  out.save(options.amend(report));
+  suite::TestQueue queue(options, report);
   for (const std::string& name : backends) {
     const backend::Profile& profile = registry.named(name);
     Sessions::Setting setting{workshop,
@@ -198,13 +106,11 @@ model::RunReport run_upstream(const backend::Registry& registry, const UpstreamO
     Excuses excuses(known, disabled, suite::circumstances_of(report.facts, name),
                     platforms_of(registry, report.facts),
                     upstream.audit ? Skips::audit : Skips::honour);
-    BackendRun(std::move(setting), std::move(excuses), upstream, options, report).run(out);
+    BackendRun(std::move(setting), std::move(excuses), queue, options, report).run(upstream, out);
   }
-  report.complete = true;
-  suite::add_remarks(report, options.idleness);
-  out.save(report);
-  options.amend(report);
-  return report;
+  queue.finish();
+  out.save(options.amend(report));
+  return run_of(options.amend(report));
 }
 
 std::string import_deselected(const std::vector<std::string>& files,

@@ -19,7 +19,7 @@ constexpr std::size_t name_width = 300;
 /// For rows and short panels. The rest is kept for the long panels of failures.
 constexpr std::size_t outline_budget = content_budget * 3 / 4;
 
-constexpr std::string_view layout = R"(<main class="board">
+constexpr std::string_view layout = R"({causes}<main class="board">
 <div id="matrix">
 {filters}<div class="scroller"><table>
 <thead><tr>{heads}</tr></thead>
@@ -54,7 +54,9 @@ class Board {
       : summary_(summary),
         matrix_(summary),
         is_list_(summary.sources.empty()),
-        folder_(is_list_ ? common_folder(matrix_.rows) : "") {}
+        folder_(is_list_ ? common_folder(matrix_.rows) : "") {
+    if (!is_list_) causes_ = causes_of(summary.results);
+  }
 
   void fill(Page& page) {
     std::multimap<int, std::size_t> by_urgency;
@@ -67,11 +69,13 @@ class Board {
     const std::size_t short_failures = lengthen_panels(needs_telling);
     page.leave_out(short_failures + lengthen_panels(std::not_fn(needs_telling)), "long panel");
 
+    page.leave_out(causes_.size() - shown_causes().size(), "cause");
+
     std::string panels;
     for (const Panel& each : panels_) panels += each.html;
-    page.content =
-        fmt::format(layout, fmt::arg("filters", filters(choices())), fmt::arg("heads", heads()),
-                    fmt::arg("rows", util::join(rows, "")), fmt::arg("panels", panels));
+    page.content = fmt::format(layout, fmt::arg("causes", cause_cards()),
+                               fmt::arg("filters", filters(choices())), fmt::arg("heads", heads()),
+                               fmt::arg("rows", util::join(rows, "")), fmt::arg("panels", panels));
   }
 
  private:
@@ -80,6 +84,36 @@ class Board {
     const model::Result* result;  ///< Null if it is missing.
     std::string html;
   };
+
+  std::span<const model::Cause> shown_causes() const {
+    return std::span(causes_).first(std::min(causes_.size(), most_causes));
+  }
+
+  /// Each is one more choice of the rows to show, and names the cell of its example.
+  std::string cause_cards() const {
+    std::string html;
+    for (std::size_t index = 0; const model::Cause& cause : shown_causes()) {
+      const auto panel = std::ranges::find(panels_, cause.smallest, &Panel::result);
+      html += cause_card(
+          cause,
+          fmt::format(R"(<input type="radio" name="show" value="cause-{}" data-example="{}">)",
+                      index++, panel == panels_.end() ? "" : panel->id));
+    }
+    return html.empty()
+               ? ""
+               : fmt::format("<nav id=\"causes\" aria-label=\"Causes\">\n{}</nav>\n", html);
+  }
+
+  std::string classes_of(const Matrix::Row& row) const {
+    std::string classes =
+        std::string(row.fails() ? "fails " : "") + (row.differs() ? "differs " : "");
+    for (std::size_t index = 0; const model::Cause& cause : shown_causes()) {
+      if (std::ranges::count(cause.results, row.scenario, &model::Result::scenario) > 0)
+        classes += fmt::format("cause-{} ", index);
+      ++index;
+    }
+    return classes;
+  }
 
   std::string choices() const {
     const auto& rows = matrix_.rows;
@@ -110,14 +144,13 @@ class Board {
     for (const auto& [tone, count] : counts)
       bar += fmt::format(R"(<i class="{}" style="flex:{}"></i>)", tone, count);
     return fmt::format(R"(<th scope="col">{}<span class="bar">{}</span></th>)",
-                       markup_text(backend, name_width), bar);
+                       markup_text(matrix_.heading(backend), name_width), bar);
   }
 
   /// Empty if there is no room.
   std::string add_row(const Matrix::Row& row) {
     const std::size_t first_panel = panels_.size();
-    std::string html = fmt::format(R"(<tr class="{}{}"><th scope="row">{}</th>)",
-                                   row.fails() ? "fails " : "", row.differs() ? "differs" : "",
+    std::string html = fmt::format(R"(<tr class="{}"><th scope="row">{}</th>)", classes_of(row),
                                    markup_text(row.scenario.substr(folder_.size()), name_width));
     html += add_cells(row) + "</tr>\n";
 
@@ -195,8 +228,9 @@ class Board {
 
   const model::Summary& summary_;
   Matrix matrix_;
-  bool is_list_;               ///< A trace has one back end, so those of `check` get no columns.
-  std::string_view folder_;    ///< The start of every row's name, which is shown once.
+  bool is_list_;             ///< A trace has one back end, so those of `check` get no columns.
+  std::string_view folder_;  ///< The start of every row's name, which is shown once.
+  std::vector<model::Cause> causes_;
   std::vector<Panel> panels_;  ///< By the urgency of their rows.
   std::map<std::string, std::size_t> ids_;
   std::size_t bytes_ = 0;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "report/cause_text.hpp"
 #include "report/html/board.hpp"
+#include "report/html/panel.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
 
@@ -10,6 +12,7 @@ namespace tracevet::report {
 namespace {
 
 constexpr std::size_t detail_width = 200;
+constexpr std::array verdicts{"passed", "failed", "not tested"};  ///< By exit status.
 
 constexpr std::string_view differences_layout = R"(<main class="differences">
 {}<div class="scroller"><table>
@@ -30,11 +33,23 @@ std::string difference_html(const model::Difference& each) {
       markup_text(model::text_of(each.b)));
 }
 
+std::string causes_html(std::string_view side, std::span<const model::Result> results,
+                        html::Page& page) {
+  const std::vector<model::Cause> causes = causes_of(results);
+  const std::size_t shown = std::min(causes.size(), html::most_causes);
+  page.leave_out(causes.size() - shown, "cause");
+  std::string cards;
+  for (const model::Cause& cause : std::span(causes).first(shown))
+    cards += html::cause_card(cause, "");
+  return cards.empty() ? ""
+                       : fmt::format("<h2>Only {} fails so</h2>\n<nav>\n{}</nav>\n", side, cards);
+}
+
 }  // namespace
 
-std::string Html::render(const model::Summary& summary) {
+std::string Html::render(const model::Summary& summary, const Style& /*style*/) {
   html::Page page{.fails = summary.fails(),
-                  .verdict = summary.fails() ? "failed" : "passed",
+                  .verdict = verdicts.at(static_cast<std::size_t>(summary.exit_status())),
                   .tally = tally(summary),
                   .notices = notices_of(summary)};
   for (const model::Source& source : summary.sources) {
@@ -45,7 +60,7 @@ std::string Html::render(const model::Summary& summary) {
   return frame(page);
 }
 
-std::string Html::render(const model::DiffReport& diff) {
+std::string Html::render(const model::DiffReport& diff, const Style& style) {
   const bool differs = !diff.differences.empty();
   html::Page page{
       .fails = differs,
@@ -54,12 +69,14 @@ std::string Html::render(const model::DiffReport& diff) {
       .sources = {{"A: " + diff.a.path, diff.a.summary}, {"B: " + diff.b.path, diff.b.summary}}};
   for (const std::string& note : diff.notes) page.notices.push_back({model::Severity::note, note});
 
+  const auto differences = style.verbose ? diff.differences : folded_differences(diff);
   std::string rows;
   std::size_t shown = 0;
-  for (; shown < diff.differences.size() && rows.size() < html::content_budget; ++shown)
-    rows += difference_html(diff.differences[shown]);
-  page.leave_out(diff.differences.size() - shown, "row");
-  if (differs) page.content = fmt::format(differences_layout, html::filters(""), rows);
+  for (; shown < differences.size() && rows.size() < html::content_budget; ++shown)
+    rows += difference_html(differences[shown]);
+  page.leave_out(differences.size() - shown, "row");
+  page.content = causes_html("B", diff.broken, page) + causes_html("A", diff.fixed, page);
+  if (shown > 0) page.content += fmt::format(differences_layout, html::filters(""), rows);
   return frame(page);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/cause_text.hpp"
 #include "report/html/picture.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
@@ -55,7 +56,7 @@ std::string finding_html(const model::Finding& finding) {
 
 /// Errors first, whichever trace has them.
 std::string findings_html(const model::Result& result) {
-  std::vector<model::Finding> findings = result.findings();
+  std::vector<model::Finding> findings = result.outcome.findings();
   std::ranges::stable_sort(findings, {}, &model::Finding::severity);
   return first_of(findings, most_findings, finding_html);
 }
@@ -115,36 +116,55 @@ std::string section(std::string_view id, std::string_view title, std::string_vie
 
 std::string_view tone_of(const model::Result& result) {
   if (result.fails()) return "bad";
-  if (result.status == model::Status::pass) return "good";
-  return result.known || result.status == model::Status::known_fail ? "known" : "idle";
+  if (result.status() == model::Status::pass) return "good";
+  return result.verdict.known || result.status() == model::Status::known_fail ? "known" : "idle";
 }
 
 std::string badge(const model::Result& result) {
   return fmt::format(R"(<span class="badge {}">{}</span>)", tone_of(result),
-                     name_of(result.status));
+                     name_of(result.status()));
 }
 
 std::string short_panel(const model::Result& result, std::string_view id) {
   return section(id, title_of(result), badge(result),
-                 paragraph(result.reason) + repeat_html(result));
+                 paragraph(result.verdict.reason) + repeat_html(result));
 }
 
 std::string long_panel(const model::Result& result, std::string_view id) {
   std::string html;
-  if (!is_told_by_a_finding(result) && !(result.known && result.known->reason == result.reason))
-    html += paragraph(result.reason);
-  if (result.known) html += paragraph("Known: " + describe(*result.known));
+  if (!is_told_by_a_finding(result) &&
+      !(result.verdict.known && result.verdict.known->reason == result.verdict.reason))
+    html += paragraph(result.verdict.reason);
+  if (result.verdict.known) html += paragraph("Known: " + describe(*result.verdict.known));
+  if (result.verdict.known && result.outcome.traces.empty() && is_failure(result.outcome.status))
+    html += paragraph(result.outcome.reason);
+  if (!result.verdict.before.empty()) html += paragraph("Before, " + result.verdict.before);
   const std::string findings = findings_html(result);
-  html += repeat_html(result) + findings + log_html("Details", result.detail, result.fails());
-  html += first_of(result.traces, most_traces, [&](const model::TraceReport& trace) {
-    return trace_html(trace, findings.empty() && &trace == result.traces.data());
+  html += repeat_html(result) + findings +
+          log_html("Native stack", result.outcome.stack, result.fails()) +
+          log_html("Details", result.outcome.detail, result.fails());
+  html += first_of(result.outcome.traces, most_traces, [&](const model::TraceReport& trace) {
+    return trace_html(trace, findings.empty() && &trace == result.outcome.traces.data());
   });
-  if (result.log != result.detail) html += log_html("Log", result.log, false);
-  if (!result.folder.empty()) {
+  if (result.outcome.log != result.outcome.detail)
+    html += log_html("Log", result.outcome.log, false);
+  if (!result.outcome.folder.empty()) {
     html += fmt::format("<p class=\"minor\">Took {}. Its files are in <code>{}</code></p>\n",
-                        util::format_duration(result.duration), markup_text(result.folder));
+                        util::format_duration(result.outcome.duration),
+                        markup_text(result.outcome.folder));
   }
   return section(id, title_of(result), badge(result), html);
+}
+
+std::string cause_card(const model::Cause& cause, std::string_view control) {
+  const model::Finding& example = cause.example;
+  return fmt::format(
+      "<label class=\"cause {0}\">{1}<span><b>{0}[{2}]</b> {3}</span>\n<small>Hit "
+      "{4}.{5}</small></label>\n",
+      name_of(example.severity), control, markup_text(example.rule), prose(example.message),
+      markup_text(reach_of(cause)),
+      cause.consequences.empty() ? ""
+                                 : " It also caused " + markup_text(consequences_of(cause)) + '.');
 }
 
 std::string gap_panel(const model::Gap& gap, std::string_view id) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/causes.hpp"
 #include "model/summary.hpp"
 
 namespace tracevet::report::html {
@@ -12,6 +13,10 @@ std::string_view tone_of(const model::Result& result);
 /// The status as a coloured label.
 std::string badge(const model::Result& result);
 constexpr std::string_view missing_badge = R"(<span class="badge bad">missing</span>)";
+
+constexpr std::size_t most_causes = 30;
+/// `control` is the markup of the input that chooses it, if there is one.
+std::string cause_card(const model::Cause& cause, std::string_view control);
 
 // What a cell opens to.
 

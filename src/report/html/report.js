@@ -7,6 +7,7 @@ const rows = [...document.querySelectorAll("tbody tr")];
 const linksIn = (element) => [...element.querySelectorAll("a")];
 const shownRows = () => rows.filter((row) => !row.hidden);
 const panelOf = (link) => byId(link.hash.slice(1));
+const linkTo = (hash) => linksIn(byId("matrix")).find((link) => link.hash === hash);
 const nameOf = (row) => [...row.querySelectorAll("th")].map((head) => head.textContent).join(" ");
 let current = null;
 
@@ -31,7 +32,7 @@ function openFirst() {
 }
 
 function openNamed() {
-  const named = linksIn(byId("matrix")).find((link) => link.hash === location.hash);
+  const named = linkTo(location.hash);
   if (named) open(named);
   current?.scrollIntoView({ block: "nearest" });
 }
@@ -46,6 +47,13 @@ function filter() {
   const shown = shownRows().length;
   byId("shown").textContent = shown === rows.length ? "" : `${shown} of ${rows.length} rows`;
   if (!current || current.closest("tr").hidden) openFirst();
+}
+
+function onCauseChosen(event) {
+  filter();
+  const example = linkTo(`#${event.target.dataset.example}`);
+  if (example && !example.closest("tr").hidden) open(example);
+  current?.scrollIntoView({ block: "nearest" });
 }
 
 function neighbour(link, key) {
@@ -113,6 +121,9 @@ if (byId("matrix")) {
   document.querySelectorAll(".repeat").forEach(addCopyButton);
   byId("matrix").addEventListener("click", onCellClick);
   addEventListener("hashchange", openNamed);
+  byId("causes")?.addEventListener("input", onCauseChosen);
   filter();
+  const example = document.querySelector("[data-example]")?.dataset.example;
+  open(linkTo(`#${example}`) ?? current);
   openNamed();
 }

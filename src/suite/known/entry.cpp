@@ -46,19 +46,23 @@ std::string toml_strings(std::vector<std::string> texts, std::string_view open,
 }  // namespace
 
 KnownEntry KnownEntry::parse(const config::Table& table) {
-  table.allow_only({"test", "when", "action", "failure", "reason", "link", "expires"});
+  table.allow_only({"test", "when", "action", "code", "failure", "reason", "link", "expires"});
   const std::string action = table.string("action").value_or("fail");
   KnownEntry entry;
   entry.test = required(table, "test");
   entry.action = table.located(
       "action", [&] { return util::parse_enum<Action>(action_names, "action", action); });
+  entry.code = table.texts("code");
   entry.failure = table.texts("failure");
   entry.excuse.reason = required(table, "reason");
   entry.excuse.link = table.string("link").value_or("");
   entry.excuse.expires = parse_expiry(table);
-  if (entry.failure.empty() && entry.action != Action::skip)
-    table.fail("failure",
-               "a known failure needs the 'failure' that it excuses; `tracevet known` writes it");
+  entry.excuse.flaky = entry.action == Action::flaky;
+  if (entry.code.empty() && entry.failure.empty() && entry.action != Action::skip) {
+    table.fail("code",
+               "a known failure needs the 'code' or 'failure' that it excuses; `tracevet known` "
+               "writes it");
+  }
 
   const config::Table when = table.table("when");
   for (const std::string& fact : when.keys()) {
@@ -77,8 +81,8 @@ std::string KnownEntry::to_toml() const {
   if (!when.empty()) text += fmt::format("when = {{ {} }}\n", util::join(conditions, ", "));
   if (action != Action::fail)
     text += fmt::format("action = \"{}\"\n", action_names.at(static_cast<std::size_t>(action)));
-  if (!failure.empty())
-    text += fmt::format("failure = {}\n", toml_strings(failure, "[\n  ", ",\n  ", ",\n]"));
+  if (!code.empty())
+    text += fmt::format("code = {}\n", toml_strings(code, "[\n  ", ",\n  ", ",\n]"));
   text += fmt::format("reason = {}\n", toml_string(excuse.reason));
   if (!excuse.link.empty()) text += fmt::format("link = {}\n", toml_string(excuse.link));
   if (!excuse.expires.empty()) text += fmt::format("expires = {}\n", excuse.expires);
@@ -100,9 +104,10 @@ bool KnownEntry::applies_to(const std::string& test_name,
                              [&](const Condition& each) { return each.holds(circumstances); });
 }
 
-bool KnownEntry::excuses(std::string_view symptom) const {
-  return util::any_matches(failure, symptom) ||
-         util::any_matches(failure, symptom.substr(0, symptom.find(':')));
+bool KnownEntry::excuses(const model::Failure& actual) const {
+  return util::any_matches(code, actual.id()) || util::any_matches(code, actual.qualified_code()) ||
+         util::any_matches(code, actual.rule) || util::any_matches(failure, actual.rule) ||
+         util::any_matches(failure, actual.headline());
 }
 
 std::string date_from_today(int days) {

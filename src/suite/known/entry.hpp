@@ -21,7 +21,8 @@ struct KnownEntry {
   std::string test;  ///< A glob of scenarios' names or pytest node ids.
   std::vector<Condition> when;
   Action action = Action::fail;
-  std::vector<std::string> failure;  ///< Globs of symptoms, or of their part before the colon.
+  std::vector<std::string> code;     ///< Globs of failures' ids, qualified codes or rules.
+  std::vector<std::string> failure;  ///< Globs of their headlines or rules.
   model::Excuse excuse;
 
   /// Throws a located Error if it is malformed. Names that do not exist are left to an audit.
@@ -31,7 +32,7 @@ struct KnownEntry {
   bool names_pytest_tests() const;
   bool has_expired() const;
   bool applies_to(const std::string& test_name, const Circumstances& circumstances) const;
-  bool excuses(std::string_view symptom) const;
+  bool excuses(const model::Failure& actual) const;
 };
 
 /// YYYY-MM-DD, in UTC.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/manual.hpp"
 #include "util/embedded.hpp"
 #include "util/suggest.hpp"
 #include "util/text.hpp"
@@ -31,6 +32,22 @@ bool matches_any(const std::string& glob, const Names& names) {
                              [&](std::string_view name) { return util::glob_matches(glob, name); });
 }
 
+std::optional<std::string> problem_of_code(const std::string& code) {
+  const std::string rule = code.substr(0, code.find('/'));
+  // These take their codes from exceptions and signals.
+  if (matches_any(rule, {"fail", "crash", "timeout", "broken"})) return std::nullopt;
+  std::vector<std::string> codes;
+  std::vector<model::Topic> topics = check::describe_rules();
+  topics.push_back(check::explain("expectation"));
+  for (const model::Topic& topic : topics) {
+    codes.push_back(topic.name);
+    for (const model::TopicCode& each : topic.codes) codes.push_back(topic.name + '/' + each.name);
+  }
+  const Names names(codes.begin(), codes.end());
+  if (matches_any(code, names)) return std::nullopt;
+  return util::shorten(util::unknown_name("code", code, names), 300);
+}
+
 std::vector<std::string> problems_of(const KnownEntry& entry, const Names& tests,
                                      const Vocabulary& vocabulary) {
   std::vector<std::string> problems;
@@ -39,14 +56,20 @@ std::vector<std::string> problems_of(const KnownEntry& entry, const Names& tests
         fmt::format("it expired on {}; remove it, or give it a new date", entry.excuse.expires));
   if (!tests.empty() && !matches_any(entry.test, tests))
     problems.push_back(util::shorten(util::unknown_name("test", entry.test, tests), 300));
+  for (const std::string& id : entry.code) {
+    if (auto problem = problem_of_code(id.substr(0, id.find(' ')))) problems.push_back(*problem);
+  }
   for (const auto& [fact, choices] : entry.when) {
     if (std::ranges::count(fact_names, fact) == 0)
       problems.push_back(util::unknown_name("fact", fact, fact_names));
     for (const std::string& choice : choices) {
       if (fact == "backend" && !matches_any(choice, vocabulary.backends))
         problems.push_back(util::unknown_name("back end", choice, vocabulary.backends));
-      if (fact == "fault" && !choice.empty() && !matches_any(choice, vocabulary.faults))
-        problems.push_back(util::unknown_name("fault", choice, vocabulary.faults));
+      if (fact != "fault") continue;
+      for (const std::string& fault : util::split_commas(std::vector{choice})) {
+        if (!matches_any(fault, vocabulary.faults))
+          problems.push_back(util::unknown_name("fault", fault, vocabulary.faults));
+      }
     }
   }
   return problems;
@@ -66,13 +89,11 @@ KnownFailures KnownFailures::load(const config::Table& root, Tests kind) {
   return known;
 }
 
-Ruling KnownFailures::ruling(const std::string& test, const Circumstances& circumstances,
-                             Warnings warnings) const {
-  std::vector<KnownEntry> applicable;
-  std::ranges::copy_if(entries, std::back_inserter(applicable), [&](const KnownEntry& entry) {
-    return entry.applies_to(test, circumstances);
-  });
-  return {std::move(applicable), warnings};
+std::vector<KnownEntry> KnownFailures::applicable(const std::string& test,
+                                                  const Circumstances& circumstances) const {
+  std::vector<KnownEntry> found = entries;
+  std::erase_if(found, [&](const auto& entry) { return !entry.applies_to(test, circumstances); });
+  return found;
 }
 
 std::vector<model::Notice> KnownFailures::audit(std::span<const std::string> tests,

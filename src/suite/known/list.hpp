@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend/registry.hpp"
-#include "suite/known/ruling.hpp"
+#include "suite/known/entry.hpp"
 
 namespace tracevet::suite {
 
@@ -20,11 +20,12 @@ struct KnownFailures {
   /// Reads the `[[known]]` tables. Throws a located Error if one is malformed.
   static KnownFailures load(const config::Table& root, Tests kind);
 
-  Ruling ruling(const std::string& test, const Circumstances& circumstances,
-                Warnings warnings = Warnings::pass) const;
+  std::vector<KnownEntry> applicable(const std::string& test,
+                                     const Circumstances& circumstances) const;
 
-  /// An error for each entry that has expired, or names a fact, back end, fault or test that does
-  /// not exist. `tests` are all that there are, selected or not; if empty, they are not checked.
+  /// An error for each entry that has expired, or names a fact, back end, fault, code or test that
+  /// does not exist. `tests` are all that there are, selected or not; if empty, they are not
+  /// checked.
   std::vector<model::Notice> audit(std::span<const std::string> tests,
                                    const backend::Registry& registry) const;
 };

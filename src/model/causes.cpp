@@ -1,0 +1,185 @@
+#include "model/causes.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "model/consequences.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::model {
+namespace {
+
+/// One failure or warning of one result.
+struct Hit {
+  Finding finding;
+  const Result* result = nullptr;
+  std::uint64_t events = 0;  ///< Of its trace.
+  bool is_in_a_trace = false;
+};
+
+/// Hits that have the same cause on the face of it.
+struct Group {
+  std::vector<Hit> hits;
+  std::set<const Result*> results;
+  std::vector<Hit> consequences;
+
+  const Finding& first() const { return hits.front().finding; }
+  bool is_expectation() const { return first().rule == "expectation"; }
+  bool is_from_a_rule() const { return hits.front().is_in_a_trace && !is_expectation(); }
+  bool is_silent_device() const { return first().text("subject") == "device"; }
+};
+
+Finding lift(const Failure& failure) {
+  Finding finding;
+  static_cast<Failure&>(finding) = failure;
+  return finding;
+}
+
+std::vector<Hit> hits_of(const Result& result) {
+  std::vector<Hit> hits;
+  std::vector<Failure> failures = result.fails() ? result.unexcused() : std::vector<Failure>();
+  const bool may_warn = !result.fails() && !result.verdict.known;
+  for (const TraceReport& trace : result.outcome.traces) {
+    for (const Finding& finding : trace.findings) {
+      const auto failure = std::ranges::find(failures, static_cast<const Failure&>(finding));
+      if (failure != failures.end()) {
+        failures.erase(failure);
+      } else if (!may_warn || finding.severity != Severity::warning) {
+        continue;
+      }
+      hits.push_back({finding, &result, trace.events, true});
+    }
+  }
+  for (const Failure& failure : failures) hits.push_back({lift(failure), &result});
+  if (hits.empty() && result.fails()) {
+    hits.push_back(
+        {lift({.rule = std::string(name_of(result.status())), .message = result.verdict.reason}),
+         &result});
+  }
+  return hits;
+}
+
+/// A failure's id, with what it is about in place of the expectation, which is one scenario's.
+std::string key_of(const Hit& hit) {
+  const Finding& finding = hit.finding;
+  std::string about = finding.text("subject") + finding.text("function");
+  if (about == "device") return about;
+  // An exception has no parameters, and only its own words tell it from another of its type.
+  if (!hit.is_in_a_trace && finding.parameters.empty())
+    about = without_measurements(finding.message);
+  return fmt::format("{} {} {}", hit.result->fails(), finding.qualified_code(), about);
+}
+
+bool follows_from(const Hit& hit, const Group& own, const Group& cause) {
+  const auto is_near = [&](const Result* other) { return other->backend == hit.result->backend; };
+  if (own.is_silent_device() || !cause.hits.front().result->fails() ||
+      std::ranges::none_of(cause.results, is_near))
+    return false;
+  // What a scenario itself finds wrong with the profiler's summary, its trace usually shows too.
+  if (hit.finding.code == "ProfilerError")
+    return cause.hits.front().is_in_a_trace && cause.results.contains(hit.result);
+  if (!hit.result->fails() && hit.finding.rule == cause.first().rule) return true;
+  // A rule that also fails without the other has a cause of its own.
+  if (own.is_from_a_rule() && hit.result->fails() &&
+      !std::ranges::includes(cause.results, own.results))
+    return false;
+  return can_explain(cause.first(), hit.finding);
+}
+
+/// Moves each hit that another group explains to that group, the narrowest groups' first.
+void fold(std::vector<Group>& groups) {
+  for (auto own = groups.rbegin(); own != groups.rend(); ++own) {
+    const Group whole = *own;
+    Group* last_cause = nullptr;
+    std::erase_if(own->hits, [&](const Hit& hit) {
+      const auto cause = std::ranges::find_if(groups, [&](const Group& other) {
+        return &other != &*own && !other.hits.empty() && follows_from(hit, whole, other);
+      });
+      if (cause == groups.end()) return false;
+      last_cause = &*cause;
+      cause->consequences.push_back(hit);
+      return true;
+    });
+    if (own->hits.empty())
+      std::ranges::move(own->consequences, std::back_inserter(last_cause->consequences));
+  }
+  std::erase_if(groups, [](const Group& group) { return group.hits.empty(); });
+}
+
+bool has_device_events(std::span<const Result> results, const std::string& backend) {
+  return std::ranges::any_of(results, [&](const Result& result) {
+    return result.backend == backend &&
+           std::ranges::any_of(result.outcome.traces, &TraceReport::device_events);
+  });
+}
+
+/// Where the group as a whole says more than its example does.
+void generalise(Cause& cause, const Group& group, std::span<const Result> all) {
+  const std::string& backend = cause.smallest->backend;
+  Finding& example = cause.example;
+  if (group.is_silent_device()) {
+    example.examples = {{.text = example.message}};
+    example.timeline.reset();
+    example.message =
+        has_device_events(all, backend)
+            ? fmt::format("the {} device recorded no events in some recordings", backend)
+            : fmt::format("the {} device recorded no events, so it probably has no Kineto plugin",
+                          backend);
+    example.impact = "those traces show the host's operators, and no launch, kernel or copy";
+  }
+  std::set<std::string> operators;
+  for (const Hit& hit : group.hits) operators.insert(hit.finding.text("operator"));
+  if (operators.contains("")) return;
+  example.message = fmt::format("the {} device lacks {}: {}", backend,
+                                util::count_of(operators.size(), "operator"),
+                                util::join(std::vector(operators.begin(), operators.end()), ", "));
+  example.impact = "each scenario stopped at the first that it lacks, so it may need more";
+  cause.has_evidence = false;
+}
+
+Cause cause_of(const Group& group, std::span<const Result> all) {
+  const Hit& smallest = *std::ranges::min_element(group.hits, {}, &Hit::events);
+  Cause cause{.example = smallest.finding,
+              .smallest = smallest.result,
+              .has_evidence = !smallest.is_in_a_trace};
+  std::set<const Result*> results;
+  for (const Hit& hit : group.hits) results.insert(hit.result);
+  for (const Hit& hit : group.consequences) {
+    results.insert(hit.result);
+    ++cause.consequences[hit.finding.rule];
+  }
+  cause.results.assign(results.begin(), results.end());
+  generalise(cause, group, all);
+  return cause;
+}
+
+}  // namespace
+
+std::vector<Cause> causes_of(std::span<const Result> results) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> index_of;
+  for (const Result& result : results) {
+    for (Hit& hit : hits_of(result)) {
+      const auto [entry, is_new] = index_of.emplace(key_of(hit), groups.size());
+      Group& group = is_new ? groups.emplace_back() : groups[entry->second];
+      group.results.insert(&result);
+      group.hits.push_back(std::move(hit));
+    }
+  }
+  // A rule tells what is wrong, and an expectation only that something is.
+  std::ranges::stable_sort(groups, {}, [](const Group& group) {
+    return std::tuple(!group.hits.front().result->fails(), !group.is_silent_device(),
+                      group.is_expectation(), ~group.results.size());
+  });
+  fold(groups);
+
+  std::vector<Cause> causes;
+  causes.reserve(groups.size());
+  for (const Group& group : groups) causes.push_back(cause_of(group, results));
+  return causes;
+}
+
+}  // namespace tracevet::model

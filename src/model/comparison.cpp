@@ -1,0 +1,157 @@
+#include "model/comparison.hpp"
+
+#include <map>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "util/shell.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::model {
+namespace {
+
+/// Takes out of `others` the one that best answers for `failure`: each can answer for only one.
+std::optional<Failure> take_like(const Failure& failure, std::vector<Failure>& others) {
+  auto like = std::ranges::find_if(others, [&](const Failure& other) {
+    return failure.is_like(other) && !failure.is_worse_than(other);
+  });
+  if (like == others.end()) return std::nullopt;
+  Failure taken = std::move(*like);
+  others.erase(like);
+  return taken;
+}
+
+/// What fails only now and then, or differently each time, says nothing about the candidate.
+bool is_unsteady(const Result& result) {
+  return result.status() == Status::flaky || (result.verdict.known && result.verdict.known->flaky);
+}
+
+/// The candidate's result, less the findings that the stock run has too.
+Result news_of(Result result, const Outcome& stock) {
+  const std::vector<Finding> findings = stock.findings();
+  std::vector<Failure> shared(findings.begin(), findings.end());
+  for (TraceReport& trace : result.outcome.traces)
+    std::erase_if(trace.findings, [&](const Finding& each) { return take_like(each, shared); });
+  return result;
+}
+
+std::optional<Verdict> regression(const Result& candidate, const Result& stock) {
+  const Outcome& outcome = candidate.outcome;
+  Verdict verdict{.status = Status::fail, .reason = "broken by the change: "};
+  if (stock.outcome.was_tested() && !outcome.was_tested()) {
+    verdict.reason += "it runs only with the stock library";
+    if (!outcome.reason.empty()) verdict.reason += ": " + outcome.reason;
+    return verdict;
+  }
+  // With no steady failure to set it against, a known one stands as it is.
+  const bool trusts_excuse = is_unsteady(candidate) || !stock.outcome.was_tested();
+  const Outcome blamed{.failures = trusts_excuse ? candidate.unexcused() : outcome.failures};
+  const std::vector<Failure> added = new_or_worse(blamed, stock.outcome);
+  if (added.empty()) return std::nullopt;
+
+  const Failure& first = added.front();
+  verdict.status = candidate.fails() ? candidate.status() : outcome.status;
+  verdict.reason += outcome.findings().empty() ? first.message : first.headline();
+  const auto& before = stock.outcome.failures;
+  const auto like = std::ranges::find_if(before, [&](auto& it) { return it.is_like(first); });
+  if (!before.empty()) {
+    verdict.before = like == before.end() ? "it failed in another way: " + before.front().headline()
+                                          : "it failed less badly: " + like->message;
+  }
+  std::ranges::transform(added, std::back_inserter(verdict.unexcused), &Failure::id);
+  return verdict;
+}
+
+std::optional<Verdict> cure(const Result& candidate, const Result& stock) {
+  if (!candidate.outcome.was_tested() || is_unsteady(stock) || is_unsteady(candidate))
+    return std::nullopt;
+  const std::vector<Failure> gone = new_or_worse(stock.outcome, candidate.outcome);
+  if (gone.empty()) return std::nullopt;
+  const bool is_whole = candidate.outcome.failures.empty();
+  return Verdict{.status = is_whole ? Status::pass : Status::known_fail,
+                 .reason = fmt::format("{}fixed by the change: {}", is_whole ? "" : "partly ",
+                                       gone.front().headline())};
+}
+
+class Comparer {
+ public:
+  Comparer(const RunReport& candidate, const RunReport& stock)
+      : comparison_{candidate, {.stock = stock.folder, .candidate = candidate.folder}} {
+    comparison_.changes.results.clear();
+  }
+
+  void add(const Result& candidate, const Result& stock) {
+    ComparisonTotals& totals = comparison_.totals;
+    if (candidate.outcome.was_tested() || stock.outcome.was_tested()) ++totals.compared;
+    Result news = news_of(candidate, stock.outcome);
+    if (auto broken = regression(candidate, stock)) {
+      ++totals.broke;
+      news.verdict = std::move(*broken);
+    } else if (auto fixed = cure(candidate, stock)) {
+      ++totals.fixed;
+      news.verdict = std::move(*fixed);
+      note(fmt::format("{} is {}", news.title(), news.verdict.reason));
+    } else {
+      const bool fails_anyway = !candidate.outcome.failures.empty();
+      failing_anyway_ += fails_anyway ? 1 : 0;
+      if (count_severity(news.outcome.findings(), Severity::warning) == 0 || is_unsteady(news))
+        return;
+      news.verdict = {.status = fails_anyway ? Status::known_fail : Status::pass,
+                      .reason = "it has a warning that is new with the change"};
+    }
+    comparison_.changes.results.push_back(std::move(news));
+  }
+
+  Comparison finish() && {
+    const ComparisonTotals& totals = comparison_.totals;
+    if (failing_anyway_ > 0)
+      note(util::count_of(failing_anyway_, "result") + " failed with or without the change");
+    if (!totals.stock.empty()) {
+      const std::vector<std::string> diff{"tracevet", "diff", totals.stock, totals.candidate};
+      note(fmt::format("for all that the change altered, see `{}`", util::shell_join(diff)));
+    }
+    return std::move(comparison_);
+  }
+
+ private:
+  void note(std::string message) {
+    comparison_.changes.notices.push_back({Severity::note, std::move(message)});
+  }
+
+  Comparison comparison_;
+  std::size_t failing_anyway_ = 0;
+};
+
+}  // namespace
+
+std::vector<Failure> new_or_worse(const Outcome& after, const Outcome& before) {
+  std::vector<Failure> failures = after.failures;
+  std::vector<Failure> earlier = before.failures;
+  std::erase_if(failures, [&](const Failure& failure) { return take_like(failure, earlier); });
+  return failures;
+}
+
+Comparison compare(const RunReport& candidate, const RunReport& stock) {
+  std::map<std::string, const Result*> unpaired;
+  for (const Result& result : stock.results) unpaired[result.title()] = &result;
+
+  Comparer comparer(candidate, stock);
+  const Outcome absent{.status = Status::skip};
+  for (const Result& result : candidate.results) {
+    const auto pair = unpaired.extract(result.title());
+    comparer.add(result, pair.empty() ? Result{.outcome = absent} : *pair.mapped());
+  }
+  for (const auto& [title, before] : unpaired) {
+    // A test file has a result of its own only where it crashes.
+    const bool is_cured = before->fails() && before->scenario.ends_with(".py");
+    comparer.add({.backend = before->backend,
+                  .scenario = before->scenario,
+                  .simulated = before->simulated,
+                  .outcome = is_cured ? Outcome() : absent},
+                 *before);
+  }
+  return std::move(comparer).finish();
+}
+
+}  // namespace tracevet::model
