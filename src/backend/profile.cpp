@@ -42,7 +42,8 @@ void parse_calls(const config::Table& table, Profile& profile) {
 
 WorkTraits parse_work(const config::Table& table, const WorkTraits& common) {
   table.allow_only({"kernel_args", "launched_kernel_args", "copy_args", "awaited_copies",
-                    "collective_kernels", "dependent_launch_since"});
+                    "collective_kernels", "dependent_launch_since", "host_filed_copies",
+                    "drained_by_event_syncs"});
   const auto list = [&](std::string_view key, const std::vector<std::string>& otherwise) {
     return table.has(key) ? table.strings(key) : otherwise;
   };
@@ -51,7 +52,9 @@ WorkTraits parse_work(const config::Table& table, const WorkTraits& common) {
           .copy_args = list("copy_args", common.copy_args),
           .awaited_copies = list("awaited_copies", common.awaited_copies),
           .collective_kernels = list("collective_kernels", common.collective_kernels),
-          .dependent_launch_since = table.integer("dependent_launch_since").value_or(0)};
+          .dependent_launch_since = table.integer("dependent_launch_since").value_or(0),
+          .host_filed_copies = table.strings("host_filed_copies"),
+          .drained_by_event_syncs = table.boolean("drained_by_event_syncs").value_or(false)};
 }
 
 std::map<std::string, std::string> parse_strings(const config::Table& table) {
@@ -62,14 +65,16 @@ std::map<std::string, std::string> parse_strings(const config::Table& table) {
 
 Quirks parse_quirks(const config::Table& table) {
   table.allow_only({"calls_overlap", "work_without_correlation", "correlation_per_thread",
-                    "unlisted_devices", "tids_are_not_streams", "bare_collective_kernels"});
+                    "unlisted_devices", "tids_are_not_streams", "bare_collective_kernels",
+                    "flowless_driver_calls"});
   const auto flag = [&](std::string_view key) { return table.boolean(key).value_or(false); };
   return {.calls_overlap = flag("calls_overlap"),
           .work_without_correlation = flag("work_without_correlation"),
           .correlation_per_thread = flag("correlation_per_thread"),
           .unlisted_devices = flag("unlisted_devices"),
           .tids_are_not_streams = flag("tids_are_not_streams"),
-          .bare_collective_kernels = flag("bare_collective_kernels")};
+          .bare_collective_kernels = flag("bare_collective_kernels"),
+          .flowless_driver_calls = flag("flowless_driver_calls")};
 }
 
 Integration parse_integration(const config::Table& table) {

@@ -35,6 +35,7 @@ struct Quirks {
   bool unlisted_devices = false;
   bool tids_are_not_streams = false;
   bool bare_collective_kernels = false;
+  bool flowless_driver_calls = false;
 };
 
 /// What to expect of device work.
@@ -45,6 +46,8 @@ struct WorkTraits {
   util::Globs awaited_copies;      ///< Names of the copies that a blocking call must wait for.
   util::Globs collective_kernels;  ///< Names of the kernels of PyTorch's own collectives.
   std::int64_t dependent_launch_since = 0;  ///< The first `computeMajor` that can do it.
+  util::Globs host_filed_copies;  ///< Names of the copies whose device number is the host's.
+  bool drained_by_event_syncs = false;
 };
 
 /// What building PyTorch for the back end, and running PyTorch's own tests, take.

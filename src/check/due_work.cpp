@@ -11,10 +11,14 @@ void raise(Nanoseconds& time, Nanoseconds to) { time = std::max(time, to); }
 
 /// The last time at which some sync or blocking copy began, whatever it waited for.
 Nanoseconds last_wait(const Trace& trace) {
+  // An event may be older than the launches before its sync, so this takes a trace with no kernel.
+  const bool events_count =
+      trace.profile().work.drained_by_event_syncs && trace.of(Kind::kernel).empty();
   Nanoseconds last = never;
   for (const Event call : trace.calls()) {
     const Role role = call.role();
-    if (role == Role::device_sync || role == Role::stream_sync || role == Role::blocking_copy) {
+    if (role == Role::device_sync || role == Role::stream_sync || role == Role::blocking_copy ||
+        (role == Role::event_sync && events_count)) {
       raise(last, call.start());
     }
   }

@@ -1,5 +1,6 @@
 #include "check/syncs.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "util/text.hpp"
@@ -12,8 +13,12 @@ using Reach = Sync::Reach;
 class SyncReader {
  public:
   explicit SyncReader(const Trace& trace) : trace_(trace) {
+    // Such a copy's row says nothing of which devices were in use.
+    const auto is_host_filed = [&](Event work) {
+      return util::any_matches(trace.profile().work.host_filed_copies, work.name());
+    };
     for (std::uint32_t row = 0; row < trace.rows().size(); ++row) {
-      if (trace.device_work(row).empty()) continue;
+      if (std::ranges::all_of(trace.device_work(row), is_host_filed)) continue;
       const Event work = trace.device_work(row).front();
       devices_[work.row().pid] = work.row().process;
       if (const auto stream = work.arg(stream_).integer()) streams_.emplace(*stream, row);

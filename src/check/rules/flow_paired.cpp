@@ -11,8 +11,8 @@ Kineto starts one only for calls on a list, so a launch function that is missing
 none.
 
 Every kernel and graph launch must start a flow, as must any unknown call that ran a kernel, and the
-copies that the back end's profile names. ROCm's memsets start none. A launch with no start is counted
-once, however many kernels it ran.
+copies that the back end's profile names. ROCm's memsets start none, nor does a launch on XPU that goes
+straight to the driver. A launch with no start is counted once, however many kernels it ran.
 )";
 
 std::string with_work(const Violation& violation) {
@@ -54,8 +54,10 @@ const Code& code_for(Event call) {
                                                                                    : no_start;
 }
 
-bool should_start_flow(Event call) {
+bool should_start_flow(const Trace& trace, Event call) {
   if (call.label().starts_flow) return true;
+  if (call.kind() == Kind::driver_call && trace.profile().quirks.flowless_driver_calls)
+    return false;
   // Tracers most often forget a launch function that is too new for any profile.
   return call.role() == Role::none && call.work().front().kind() == Kind::kernel;
 }
@@ -70,7 +72,7 @@ void check(const Trace& trace, Audit& audit) {
   Violations unfinished;
   std::size_t all_work = 0;
   for (const Event call : trace.calls()) {
-    if (!call.has_work() || !should_start_flow(call)) continue;
+    if (!call.has_work() || !should_start_flow(trace, call)) continue;
     audit.add_checked();
     Tally& tally = tallies[&code_for(call)];
     ++tally.calls;
