@@ -11,7 +11,8 @@ namespace {
 constexpr std::array text_keys{"device",       "activity",  "version",       "collectives",
                                "graph",        "compiler",  "module",        "tracer",
                                "architecture", "warp_size", "metrics_config"};
-constexpr std::array list_keys{"metrics", "metrics_activities", "metrics_gates", "wait_records"};
+constexpr std::array list_keys{"metrics",      "metrics_activities",  "metrics_gates",
+                               "wait_records", "metrics_environment", "kernelless_collectives"};
 
 std::map<std::string, std::string> unset_variables(const config::Table& table) {
   std::map<std::string, std::string> variables;

@@ -1,5 +1,6 @@
 """What the CUDA, ROCm and XPU adapters ask of PyTorch, and what they make of its refusals."""
 
+import os
 from unittest import mock
 
 import pytest
@@ -130,6 +131,30 @@ def test_scope_metrics_fails_if_the_driver_refuses(gpu, gate):
     gpu.profile.return_value.start.side_effect = RuntimeError("PTI_ERROR_METRICS_BAD_COLLECTION")
 
     assert gpu.run("scope-metrics")["outcome"] == "failed"
+
+
+@only_xpu
+def test_a_driver_that_hides_its_devices_for_metrics_costs_only_that_scenario(gpu, gate):
+    def synchronize(_device):
+        if os.environ.get("ZET_ENABLE_METRICS") == "1":
+            raise RuntimeError("No XPU devices are available.")
+
+    gpu.module.synchronize.side_effect = synchronize
+
+    assert "ZET_ENABLE_METRICS" in why_unsupported(gpu.run("scope-metrics"))
+    assert gpu.devices == set()
+    assert "ZET_ENABLE_METRICS" not in gpu.backend["environment"]
+
+
+def test_only_oneccl_may_send_and_reduce_without_a_kernel(gpu):
+    sends = expectations(gpu.run("send-recv", world_size=2))
+    collectives = expectations(gpu.run("collectives", world_size=2))
+
+    has_kernels = gpu.backend["name"] != "xpu"
+    carrier = "kernel class=collective" if has_kernels else "work"
+    assert f"annotation name=alone count=2 each {carrier} dur>0 flow=yes" in sends
+    assert any("::reduce_ count=2 each kernel" in spec for spec in collectives) == has_kernels
+    assert any("::broadcast_ count=2 each kernel" in spec for spec in collectives)
 
 
 def test_all_reduce_gives_each_rank_its_own_device(gpu):

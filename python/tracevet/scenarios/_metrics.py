@@ -1,5 +1,6 @@
 """Recording with per-kernel hardware metrics, where PyTorch and the machine allow it."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import torch
 from torch._C._profiler import _ExperimentalConfig
 
 from tracevet.worker.backend import Backend
+from tracevet.worker.device import Device
 from tracevet.worker.errors import ProfilerError, UnsupportedError
 from tracevet.worker.recorder import Trace
 from tracevet.worker.scenario import Rig
@@ -21,7 +23,6 @@ _REFUSAL = re.compile("unhashable type: 'dict'|Unknown or non-member activity ty
 @contextmanager
 def record_metrics(rig: Rig) -> Iterator[Trace]:
     backend = rig.device.backend
-    _require_counters(backend)
     try:
         with rig.recorder.record(**_request_for_metrics(backend)) as trace:
             yield trace
@@ -42,7 +43,9 @@ def _request_for_metrics(backend: Backend) -> dict[str, Any]:
     return {"experimental_config": _ExperimentalConfig(custom_profiler_config=request)}
 
 
-def _require_counters(backend: Backend) -> None:
+def enable_counters(device: Device) -> None:
+    """Comes before the device is first used: a driver reads its variables once, as it starts."""
+    backend = device.backend
     if not backend.metrics:
         raise UnsupportedError(f"the {backend.name} back end has no per-kernel hardware metrics")
     gates = backend.metrics_gates
@@ -50,6 +53,23 @@ def _require_counters(backend: Backend) -> None:
         raise UnsupportedError(
             f"this machine forbids hardware counters: write 0 to {' or '.join(gates)}"
         )
+    for setting in backend.metrics_environment:
+        name, _, value = setting.partition("=")
+        os.environ.setdefault(name, value)
+    if backend.metrics_environment and not _starts(device):
+        raise UnsupportedError(
+            f"the driver cannot enable hardware counters: it shows no {backend.name} device "
+            f"with {' and '.join(backend.metrics_environment)} set"
+        )
+
+
+def _starts(device: Device) -> bool:
+    """PyTorch may count devices through another interface than the one that runs them."""
+    try:
+        device.synchronize()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _holds_zero(gate: Path) -> bool:

@@ -40,9 +40,10 @@ def process_group(rig: Rig) -> Iterator[str]:
     dist.destroy_process_group()
 
 
-def expect_collectives(trace: Trace, operator: str, annotation: str, count: int) -> None:
+def expect_collectives(rig: Rig, trace: Trace, operator: str, annotation: str, count: int) -> None:
     operators = f"op name=c10d::{operator} count={count}"
     trace.expect(operators)
     # Not under the operator: a library may do the work on a thread of its own.
     trace.expect(f"annotation name={annotation} count={count}")
-    trace.expect_on_device(f"{operators} each kernel class=collective dur>0 flow=yes")
+    if operator not in rig.device.backend.kernelless_collectives:
+        trace.expect_on_device(f"{operators} each kernel class=collective dur>0 flow=yes")

@@ -20,4 +20,4 @@ def run(rig: Rig) -> None:
                 dist.all_reduce(values)
 
     trace.expect(f"trace rank={rig.rank} world-size={rig.world_size}")
-    expect_collectives(trace, "allreduce_", f"{library}:all_reduce", REDUCTIONS)
+    expect_collectives(rig, trace, "allreduce_", f"{library}:all_reduce", REDUCTIONS)

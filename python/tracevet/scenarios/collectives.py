@@ -40,5 +40,5 @@ def run(rig: Rig) -> None:
 
     trace.expect(f"trace rank={rig.rank} world-size={rig.world_size}")
     for operator, name in NAMES.items():
-        expect_collectives(trace, operator, f"{library}:{name}", ROUNDS)
+        expect_collectives(rig, trace, operator, f"{library}:{name}", ROUNDS)
     trace.expect_on_device(f"kernel arg.'In msg nelems'!={len(values)} count=0")

@@ -33,5 +33,5 @@ def run(rig: Rig) -> None:
     trace.expect(f"trace rank={rig.rank} world-size={rig.world_size}")
     trace.expect(f"{forwards} each op name=aten::addmm count=1")
     trace.expect_on_device(f"{forwards} each kernel class=gemm dur>0 flow=yes")
-    expect_collectives(trace, "allreduce_", f"{library}:all_reduce", STEPS)
+    expect_collectives(rig, trace, "allreduce_", f"{library}:all_reduce", STEPS)
     trace.expect(f"annotation name=Optimizer.step#SGD.step count={STEPS}")

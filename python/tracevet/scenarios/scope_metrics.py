@@ -2,13 +2,14 @@
 
 import shlex
 
-from tracevet.scenarios._metrics import record_metrics
+from tracevet.scenarios._metrics import enable_counters, record_metrics
 from tracevet.scenarios._products import PRODUCTS, expect_products, multiply, warmed_up_matrix
 from tracevet.worker.scenario import Rig, scenario
 
 
 @scenario()
 def run(rig: Rig) -> None:
+    enable_counters(rig.device)
     matrix = warmed_up_matrix(rig.device)
 
     with record_metrics(rig) as trace:

@@ -37,8 +37,10 @@ def run(rig: Rig) -> None:
             for _ in range(ROUNDS):
                 exchange()
 
+    is_copied = "send" in rig.device.backend.kernelless_collectives
+    carrier = "work" if is_copied else "kernel class=collective"
     for name in ("alone", "batch"):
         scope = f"annotation name={name} count={ROUNDS} each"
         trace.expect(f"{scope} op name=c10d::send count=1")
         trace.expect(f"{scope} op name=c10d::recv_ count=1")
-        trace.expect_on_device(f"{scope} kernel class=collective dur>0 flow=yes")
+        trace.expect_on_device(f"{scope} {carrier} dur>0 flow=yes")

@@ -23,18 +23,20 @@ class Backend:
     architecture: str = ""  # A format string, in which `device` is the device's properties.
     warp_size: str = ""  # The property that holds it, or a list of which it is the largest.
     collectives: str | None = None  # A back end of torch.distributed.
+    kernelless_collectives: Sequence[str] = ()  # Operators of c10d that may run no kernel.
     graph: str | None = None  # The graph class in the device's module.
     compiler: str | None = None  # What Inductor generates: "triton" or "c++".
     metrics: Sequence[str] = ()  # Hardware metrics that are above zero for a matrix product.
     metrics_activities: Sequence[str] = ()  # The activity types to trace beside them.
     metrics_config: str | None = None  # Or a custom_profiler_config that asks for `{metrics}`.
     metrics_gates: Sequence[str] = ()  # Files of which one must hold 0 for counters to be read.
+    metrics_environment: Sequence[str] = ()  # What the driver needs for them, as NAME=VALUE.
     wait_records: Sequence[str] = ()  # What the tracer calls waits that name their event.
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Backend":
         """Takes the keys above, and leaves those that are meant for the binary."""
-        known = {field.name for field in fields(cls)}
+        known = {each.name for each in fields(cls)}
         return cls(**{key: value for key, value in table.items() if key in known})
 
     def import_module(self) -> None:
