@@ -71,12 +71,18 @@ def test_each_failure_has_an_error_annotation_and_nothing_else_does(tracevet, ev
     found = annotations(tracevet("report", every_status, "--format", "github").out)
     failing = [name for name, outcome in OUTCOMES.items() if outcome in ("failure", "error")]
     titles = [values["title"] for level, values, _ in found if level == "error"]
+    assert titles == [f"{name} in {name} on cpu" for name in failing]
+    found = annotations(tracevet("report", every_status, "--format=github", "--verbose").out)
+    titles = [values["title"] for level, values, _ in found if level == "error"]
     assert titles == [f"{name} on cpu: {name}" for name in failing]
 
 
 def test_a_known_failure_is_told_and_is_no_error(tracevet, tmp_path):
     excused = result("graphs", status="known-fail", known=KNOWN, findings=[finding()])
-    done = tracevet("report", save(tmp_path / "r.json", [excused]), "--format", "github")
+    command = ["report", save(tmp_path / "r.json", [excused]), "--format", "github"]
+    [(level, _, totals)] = annotations(tracevet(*command).out)
+    assert (level, totals) == ("notice", "1 known-fail")
+    done = tracevet(*command, "--verbose")
     assert done.status == 0
     assert [level for level, _, _ in annotations(done.out)] == ["notice", "notice"]
     assert "a bug upstream (until 2099-01-31) https://example.com/1" in done.out
@@ -149,14 +155,18 @@ def test_markdown_of_thousands_fits_a_comment_and_says_what_it_leaves_out(tracev
     results = [
         result(f"test-{n}", status=["pass", "fail"][n % 2], detail="x" * 500) for n in range(2000)
     ]
-    text = tracevet("report", save(tmp_path / "r.json", results), "--format", "markdown").out
-    assert len(text) < 65_536
-    assert text.count("more, in the JSON results") == 3
+    command = ["report", save(tmp_path / "r.json", results), "--format", "markdown"]
+    for options, cuts in [([], 2), (["--verbose"], 3)]:
+        text = tracevet(*command, *options).out
+        assert len(text) < 65_536
+        assert text.count("more, in the JSON results") == cuts
 
 
 def test_a_failure_that_markdown_cuts_keeps_its_command(tracevet, tmp_path):
     failed = result("gemm", status="fail", findings=[finding()] * 500)
-    text = tracevet("report", save(tmp_path / "r.json", [failed]), "--format", "markdown").out
+    text = tracevet(
+        "report", save(tmp_path / "r.json", [failed]), "--format=markdown", "--verbose"
+    ).out
     assert text.endswith("…\n\n  repeat: tracevet run --backend cpu gemm\n```\n\n")
 
 

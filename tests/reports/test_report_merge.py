@@ -37,7 +37,10 @@ def test_back_ends_are_columns(tracevet, tmp_path):
     done = tracevet("report", "a", "b/results.json")
     assert done.status == 1
     assert "scenario  cuda  rocm\ngemm      pass  crash\nfork      pass  -\n" in done.out
-    assert "signal 11\n\n  repeat: tracevet run --backend rocm gemm\n" in done.out
+    assert (
+        "signal 11\n  hit:    1 result on rocm: gemm\n  repeat: tracevet run --backend rocm gemm\n"
+        in done.out
+    )
     assert done.out.endswith("2 pass, 1 crash\n")
 
 
@@ -117,6 +120,46 @@ def test_a_lost_file_does_not_cost_the_report_on_the_others(tracevet, tmp_path, 
     assert done.out.endswith("1 pass, 1 missing\n")
 
 
+def test_shards_that_all_tested_nothing_are_no_verdict(tracevet, tmp_path):
+    for index in (1, 2, 3):
+        idle = [
+            result(c["scenario"], "cuda", "unsupported") for c in PLANNED if c["shard"] == index
+        ]
+        save_shard(tmp_path, index, idle)
+    assert tracevet("report", ".", "--format=json=.merged").refused("nothing was tested on cuda")
+    assert tracevet("report", ".merged").refused("nothing was tested on cuda")
+    save_shard(tmp_path, 3)
+    assert tracevet("report", ".").status == 0
+
+
+def test_a_check_that_could_not_do_its_job_is_the_same_after_merging(tracevet, tmp_path):
+    (tmp_path / "t.json").write_text(healthy().text())
+    assert tracevet("check", "t.json", "absent.json", "--format=json=saved.json").status == 2
+    formats = ["--format=junit=r.xml", "--format=markdown=r.md", "--format=html=r.html"]
+    done = tracevet("report", "saved.json", *formats, "--format=json=again.json", "--format=github")
+    assert done.refused("absent.json")
+    assert tracevet("report", "again.json").refused("absent.json")
+    assert "::error " in done.out
+    assert "<error" in (tmp_path / "r.xml").read_text()
+    assert (tmp_path / "r.md").read_text().startswith("## ❌")
+    assert "not tested" in (tmp_path / "r.html").read_text()
+
+
+def test_no_results_in_a_folder_are_passed_over(tracevet, tmp_path):
+    save(tmp_path / "out/results.json", [result("top")])
+    save(tmp_path / "out/below/results.json", [result("below")])
+    save(tmp_path / "elsewhere/results.json", [result("linked")])
+    (tmp_path / "out/link").symlink_to("../elsewhere")
+    (tmp_path / "out/loop").symlink_to(".")
+    (tmp_path / "t.json").write_text(without_flow().text())
+    tracevet("check", "t.json", "--format=json=out/check.json")
+    for _ in range(2):
+        done = tracevet("report", "out", "--format=json", "--format=json=out/merged.json")
+        names = sorted(each["scenario"] for each in done.json["results"])
+        assert (done.status, names) == (1, ["below", "linked", "t.json", "top"])
+    assert tracevet("report", "out", "--expect-backends", "").refused("names no back end")
+
+
 def test_merged_results_merge_again(tracevet, tmp_path):
     tracevet("report", save_shard(tmp_path, 1), "--format", "json=first.json")
     done = tracevet("report", "first.json", save_shard(tmp_path, 2), "--format", "json")
@@ -189,7 +232,7 @@ def test_other_files_are_refused(tracevet, tmp_path, text, words):
     (tmp_path / "r.json").write_text(text)
     done = tracevet("report", "r.json")
     assert done.refused("r.json", *words), done.err
-    assert done.out == ""
+    assert done.out.endswith("1 missing\n")
 
 
 def test_a_found_input_is_never_overwritten(tracevet, tmp_path):

@@ -39,7 +39,7 @@ def one_bug(project):
     """Fails many scenarios, each by a rule and by an expectation. The last has the least trace."""
     for index, name in enumerate(MANY):
         launches = 20 - index
-        spec = f"kernel flow=paired count={launches}"
+        spec = f"kernel flow=yes count={launches}"
         project.scenario(name, f"record(rig, {without_flows(launches)!r}).expect({spec!r})")
     return project
 
@@ -70,7 +70,7 @@ def test_one_bug_is_one_cause_in_each_format_for_people(one_bug):
 
 
 def test_a_second_bug_is_a_second_cause_even_in_the_same_scenario(project):
-    project.scenario("my-flows", f"record(rig, {without_flows(3)!r}).expect('kernel flow=paired')")
+    project.scenario("my-flows", f"record(rig, {without_flows(3)!r}).expect('kernel flow=yes')")
     project.scenario("my-both", f"record(rig, {without_flows(3)!r}).expect('copy count=1')")
     project.scenario("my-early", f"record(rig, {early_kernel()!r})")
 
@@ -154,7 +154,7 @@ def test_a_device_that_records_nothing_and_lacks_operators_is_told_so(project):
     complaint = "Could not run '{}' with arguments from the 'X' backend.\\n{}"
     lacks = f'raise NotImplementedError("{complaint}")'
     project.fit("cuda")
-    project.scenario("my-gemm", "record(rig).expect('each op name=aten::mm: kernel count=1')")
+    project.scenario("my-gemm", "record(rig).expect('op name=aten::mm each kernel count=1')")
     project.scenario("my-copy", "record(rig).expect('copy count=2')")
     project.scenario("my-sum", lacks.format("aten::sum", "CPU: registered at x\\n" * 50))
     project.scenario("my-view", lacks.format("aten::view", ""))
