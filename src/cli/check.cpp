@@ -47,7 +47,7 @@ class Check final : public Command {
     arguments.count("--threads", "N", batch_.threads, "One for each core by default");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const backend::Registry registry(context.config.table("backends"));
     const check::Checker checker(registry, settings(context.config));
     for (const std::string& spec : specs_)

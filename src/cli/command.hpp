@@ -17,11 +17,7 @@ class App;
 
 namespace tracevet::cli {
 
-enum class Outcome : std::uint8_t {
-  as_expected = 0,
-  wrong = 1,   ///< The profiler or the trace is.
-  unable = 2,  ///< tracevet could not do the job.
-};
+using model::ExitStatus;
 
 /// Declares a command's arguments. It keeps CLI11, which is slow to compile, in one file.
 /// A name with no dash is positional; `value` is how the help calls what it takes.
@@ -71,7 +67,7 @@ class Command {
   virtual std::optional<model::Document> shows() const { return std::nullopt; }
   virtual bool reads_config() const { return true; }
   /// Throws Error if it cannot do the job.
-  virtual Outcome run(const Context& context) = 0;
+  virtual ExitStatus run(const Context& context) = 0;
 };
 
 /// One line on standard error.

@@ -6,7 +6,7 @@
 
 namespace tracevet::cli {
 
-Outcome conclude(const Context& context, model::Results results) {
+ExitStatus conclude(const Context& context, model::Results results) {
   const model::Summary summary = std::visit([](const auto& it) { return summarise(it); }, results);
   context.show(as_document(std::move(results)));
   std::set<std::string> told;
@@ -16,7 +16,7 @@ Outcome conclude(const Context& context, model::Results results) {
   for (const model::Notice& notice : summary.notices) {
     if (notice.untested) complain(util::printable(notice.message));
   }
-  return static_cast<Outcome>(summary.exit_status());
+  return summary.exit_status();
 }
 
 }  // namespace tracevet::cli

@@ -9,11 +9,9 @@ namespace {
 
 /// Each word may be a list with commas.
 diff::Aspects parse_aspects(const std::vector<std::string>& words) {
-  std::string all = util::join(words, "\n");
-  std::ranges::replace(all, ',', '\n');
   diff::Aspects aspects;
-  for (const std::string_view name : util::lines_of(all)) {
-    aspects.set(util::parse_enum<std::size_t>(model::aspect_names, "aspect", util::trim(name)));
+  for (const std::string& name : util::split_commas(words)) {
+    aspects.set(util::parse_enum<std::size_t>(model::aspect_names, "aspect", name));
   }
   return aspects;
 }
@@ -35,7 +33,7 @@ class Diff final : public Command {
 
   std::optional<model::Document> shows() const override { return model::DiffReport(); }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     diff::Options options{.threads = util::available_cores()};
     if (!select_.empty()) options.aspects = parse_aspects(select_);
     options.aspects &= ~parse_aspects(ignore_);
@@ -44,7 +42,7 @@ class Diff final : public Command {
     const check::Checker checker(registry, check::Settings::parse(context.config));
     const model::DiffReport report = diff::compare_files(checker, a_, b_, options);
     context.show(report);
-    return report.differences.empty() ? Outcome::as_expected : Outcome::wrong;
+    return report.differences.empty() ? ExitStatus::as_expected : ExitStatus::wrong;
   }
 
  private:

@@ -18,7 +18,7 @@ class Doctor final : public Command {
 
   void declare(Arguments& arguments) override { machine_.declare(arguments); }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const backend::Registry registry(context.config.table("backends"));
     const suite::Settings settings = machine_.settings(context);
     const suite::Demands demands(registry, machine_.backends, "", settings.hardware);
@@ -31,7 +31,7 @@ class Doctor final : public Command {
     for (const model::Notice& notice : known.audit(scenarios, registry))
       report.notices.push_back({model::Severity::warning, notice.message});
     context.show(report);
-    if (!has_error(report.notices)) return Outcome::as_expected;
+    if (!has_error(report.notices)) return ExitStatus::as_expected;
     throw util::Error("{}", report.notices.front().message);
   }
 

@@ -23,7 +23,7 @@ class Events final : public Command {
 
   std::optional<model::Document> shows() const override { return model::EventReport(); }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const check::Query query(selection_);
     const backend::Registry registry(context.config.table("backends"));
     const auto trace = read(registry, trace::Limits::parse(context.config.table("limits")));
@@ -32,10 +32,10 @@ class Events final : public Command {
     if (trace->has_lost_events()) {
       complain(fmt::format("{} has lost events, so some may be missing; see `tracevet check`",
                            util::quote(path_)));
-      return Outcome::wrong;
+      return ExitStatus::wrong;
     }
-    return std::get<model::EventReport>(report).events.empty() ? Outcome::wrong
-                                                               : Outcome::as_expected;
+    return std::get<model::EventReport>(report).events.empty() ? ExitStatus::wrong
+                                                               : ExitStatus::as_expected;
   }
 
  private:

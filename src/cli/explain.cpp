@@ -14,9 +14,9 @@ class Explain final : public Command {
                    Arguments::Need::required);
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     context.show(check::explain(rule_));
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 
  private:

@@ -21,7 +21,7 @@ class Init final : public Command {
 
   void declare(Arguments& /*arguments*/) override {}
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     if (context.format != "text")
       throw util::Error("the starter is always TOML; leave --format out");
     const fs::path path = context.config_file.empty() ? "tracevet.toml" : context.config_file;
@@ -38,7 +38,7 @@ class Init final : public Command {
         fmt::format("wrote {}; set 'install' and your paths in it, then try `tracevet plan` and "
                     "`tracevet workflow`\n",
                     util::printable(path.native())));
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 };
 

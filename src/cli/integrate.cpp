@@ -49,7 +49,7 @@ class Integrate final : public Command {
     arguments.flag("--audit", audit_, "Run the upstream tests that are skipped, too");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const std::string config_file =
         context.config_file.empty() ? "tracevet.toml" : context.config_file;
     if (!context.config.has("integrate")) {

@@ -21,7 +21,7 @@ class Judge final : public Command {
     arguments.flag("--no-known", no_known_, "Excuse no failure, shipped or your own");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const suite::SavedRun saved(folder_);
     std::vector<model::Notice> notices;
     const backend::Registry registry(saved.profiles(context.config.table("backends"), notices));

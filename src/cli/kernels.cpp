@@ -20,22 +20,22 @@ class Kernels final : public Command {
                    "Classify a list of names, one on each line, instead");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     if (trace_.empty() == names_.empty())
       throw util::Error("name either a trace or, with --names, a list of kernels");
     const backend::Registry registry(context.config.table("backends"));
     if (trace_.empty()) {
       context.show(classify_names(registry.classifier()));
-      return Outcome::as_expected;
+      return ExitStatus::as_expected;
     }
 
     const auto trace = read(registry, trace::Limits::parse(context.config.table("limits")));
     context.show(summarise_kernels(*trace));
-    if (!trace->has_lost_events() && trace->size() > 0) return Outcome::as_expected;
+    if (!trace->has_lost_events() && trace->size() > 0) return ExitStatus::as_expected;
     complain(fmt::format(
         "{} is empty or has lost events, so kernels may be missing; see `tracevet check`",
         util::quote(trace_)));
-    return Outcome::wrong;
+    return ExitStatus::wrong;
   }
 
  private:

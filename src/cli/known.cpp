@@ -42,7 +42,7 @@ class Known final : public Command {
     arguments.flag("--strict", strict_, "Excuse warnings too");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     if (context.format != "text")
       throw util::Error("`tracevet known` writes only TOML; leave out --format");
     if (!output_.empty() && std::filesystem::exists(std::filesystem::symlink_status(output_))) {
@@ -66,7 +66,7 @@ class Known final : public Command {
                         : util::count_of(drafts.size(), "entry") +
                               " for tracevet.toml; give each its real reason");
     tell_of_entries_to_change(run, drafts);
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 
  private:

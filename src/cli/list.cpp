@@ -70,10 +70,10 @@ class List final : public Command {
     arguments.texts("--scenarios", "DIR", folders_, "Add the scenarios in this folder");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const Subject& subject = util::find_named(subjects, &Subject::name, "list", subject_);
     context.show(model::Catalogue{subject_, subject.topics(context, folders_)});
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 
  private:

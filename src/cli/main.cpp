@@ -82,7 +82,7 @@ config::Table load_config(const std::string& named) {
   return config;
 }
 
-Outcome dispatch(int count, char** words) {
+ExitStatus dispatch(int count, char** words) {
   for (int index = 1; index < count; ++index) util::note_secrets_in(words[index]);
   Context context{.program = words[0]};
   std::vector<std::string> formats;
@@ -107,7 +107,7 @@ Outcome dispatch(int count, char** words) {
     app.parse(count, words);
   } catch (const CLI::Success& request) {
     app.exit(request);
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   } catch (const CLI::ParseError& error) {
     const std::string name =
         app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
@@ -145,5 +145,5 @@ int main(int count, char** words) {
   } catch (const std::exception& error) {
     cli::complain(util::printable(error.what()));
   }
-  return static_cast<int>(cli::Outcome::unable);
+  return static_cast<int>(cli::ExitStatus::unable);
 }

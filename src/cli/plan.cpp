@@ -36,12 +36,12 @@ class Plan final : public Command {
                    "Find patterns that match no tracked file, and jobs that nothing selects");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const auto pipeline = ci::Pipeline::parse(context.config, context.config_file);
     if (lint_) {
       const model::PlanLint found = ci::lint(pipeline, files_to_lint());
       context.show(found);
-      return found.problems.empty() ? Outcome::as_expected : Outcome::wrong;
+      return found.problems.empty() ? ExitStatus::as_expected : ExitStatus::wrong;
     }
     const model::Plan plan = ci::make_plan(
         pipeline, ci::find_change(ci::read_event(event_), changed_, pipeline.full_run_every));
@@ -49,7 +49,7 @@ class Plan final : public Command {
     ci::append_to_step_file("GITHUB_STEP_SUMMARY",
                             util::mask_secrets(report::Markdown::render(plan)));
     context.show(plan);
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 
  private:

@@ -25,7 +25,7 @@ class Repair final : public Command {
                     "Locate up to N places for each change; 3 by default");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     std::error_code unrelated;
     if (std::filesystem::equivalent(input_ == "-" ? "/dev/stdin" : input_, output_, unrelated)) {
       throw util::Error("{} is the input, which is never changed; name another file with -o",
@@ -47,7 +47,7 @@ class Repair final : public Command {
     for (model::Change& change : report.changes)
       change.examples.resize(std::min<std::size_t>(change.examples.size(), examples_));
     context.show(report);
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 
  private:

@@ -25,7 +25,7 @@ class Report final : public Command {
                     "Fail unless each of these has results");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const std::vector<std::string> expected = util::split_commas(expected_);
     if (!expected_.empty() && expected.empty())
       throw util::Error("--expect-backends names no back end; name one, or leave it out");

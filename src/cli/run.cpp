@@ -37,7 +37,7 @@ class Run final : public Command {
     declare_overlay(arguments, overlay_);
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const backend::Registry registry(context.config.table("backends"));
     check::Settings settings = check::Settings::parse(context.config);
     settings.strict = settings.strict || strict_;
@@ -54,7 +54,7 @@ class Run final : public Command {
           suite::lend_rank(registry, options);
           return model::RunReport();
         });
-    return only_lends_rank ? Outcome::as_expected : conclude(context, std::move(results));
+    return only_lends_rank ? ExitStatus::as_expected : conclude(context, std::move(results));
   }
 
  private:

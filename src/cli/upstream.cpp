@@ -37,7 +37,7 @@ class Upstream final : public Command {
     declare_overlay(arguments, overlay_);
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     const backend::Registry registry(context.config.table("backends"));
     if (!to_import_.empty()) return print_imported(registry);
     if (upstream_.tests.empty())
@@ -53,12 +53,12 @@ class Upstream final : public Command {
   }
 
  private:
-  Outcome print_imported(const backend::Registry& registry) const {
+  ExitStatus print_imported(const backend::Registry& registry) const {
     if (!upstream_.tests.empty())
       throw util::Error("--import-deselected runs nothing; name no tests");
     for (const std::string& name : machine_.backends) registry.named(name);
     util::print(util::Stream::out, integrate::import_deselected(to_import_, machine_.backends));
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 
   void complete_options(const Context& context) {

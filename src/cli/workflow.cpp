@@ -50,7 +50,7 @@ class Workflow final : public Command {
                    "Write nothing, and fail if the committed workflow is out of date");
   }
 
-  Outcome run(const Context& context) override {
+  ExitStatus run(const Context& context) override {
     if (context.format != "text")
       throw util::Error("a workflow is always YAML; leave --format out");
     const auto pipeline = ci::Pipeline::parse(context.config, context.config_file);
@@ -59,7 +59,7 @@ class Workflow final : public Command {
     if (check_) return check(pipeline, text);
     if (output_.empty()) {
       util::print_verbatim(util::Stream::out, text);
-      return Outcome::as_expected;
+      return ExitStatus::as_expected;
     }
     if (std::error_code unrelated; fs::equivalent(output_, pipeline.file, unrelated))
       throw util::Error("{} is the configuration; name another file after -o",
@@ -70,23 +70,23 @@ class Workflow final : public Command {
     // Afresh, since a .github that has just been made marks the top of the project.
     util::write_verbatim(output_, ci::generate_workflow(pipeline));
     util::print(util::Stream::err, fmt::format("wrote {}\n", util::printable(output_)));
-    return Outcome::as_expected;
+    return ExitStatus::as_expected;
   }
 
  private:
-  Outcome check(const ci::Pipeline& pipeline, std::string_view text) const {
+  ExitStatus check(const ci::Pipeline& pipeline, std::string_view text) const {
     const std::string path =
         output_.empty() ? fs::proximate(ci::project_folder(pipeline) / pipeline.workflow).native()
                         : output_;
     const std::string problem = staleness(path, text);
     if (problem.empty()) {
       util::print(util::Stream::out, fmt::format("{} is up to date\n", util::printable(path)));
-      return Outcome::as_expected;
+      return ExitStatus::as_expected;
     }
     complain(fmt::format("{}; run `{} -o {}`", problem,
                          ci::tracevet_command("workflow", pipeline.file),
                          util::shell_join(std::span(&path, 1))));
-    return Outcome::wrong;
+    return ExitStatus::wrong;
   }
 
   std::string output_;

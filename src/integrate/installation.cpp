@@ -6,9 +6,9 @@
 namespace tracevet::integrate {
 
 Installation locate_pytorch(const std::string& python, const util::Supervisor& supervisor) {
-  suite::Workshop workshop(python, {});
+  suite::WorkerLauncher launcher(python, {});
   try {
-    const suite::Json reply = suite::ask(workshop, supervisor, {{"action", "locate"}});
+    const suite::Json reply = suite::ask(launcher, supervisor, {{"action", "locate"}});
     return {.problem = reply.value("error", ""),
             .library = reply.value("library", ""),
             .headers = reply.value("headers", "")};

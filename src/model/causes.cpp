@@ -40,7 +40,8 @@ Finding lift(const Failure& failure) {
 
 std::vector<Hit> hits_of(const Result& result) {
   std::vector<Hit> hits;
-  std::vector<Failure> failures = result.fails() ? result.unexcused() : std::vector<Failure>();
+  std::vector<Failure> failures =
+      result.fails() ? result.verdict.unexcused : std::vector<Failure>();
   const bool may_warn = !result.fails() && !result.verdict.known;
   for (const TraceReport& trace : result.outcome.traces) {
     for (const Finding& finding : trace.findings) {

@@ -46,7 +46,7 @@ std::optional<Verdict> regression(const Result& candidate, const Result& stock) 
   }
   // With no steady failure to set it against, a known one stands as it is.
   const bool trusts_excuse = is_unsteady(candidate) || !stock.outcome.was_tested();
-  const Outcome blamed{.failures = trusts_excuse ? candidate.unexcused() : outcome.failures};
+  const Outcome blamed{.failures = trusts_excuse ? candidate.verdict.unexcused : outcome.failures};
   const std::vector<Failure> added = new_or_worse(blamed, stock.outcome);
   if (added.empty()) return std::nullopt;
 
@@ -59,7 +59,7 @@ std::optional<Verdict> regression(const Result& candidate, const Result& stock) 
     verdict.before = like == before.end() ? "it failed in another way: " + before.front().headline()
                                           : "it failed less badly: " + like->message;
   }
-  std::ranges::transform(added, std::back_inserter(verdict.unexcused), &Failure::id);
+  verdict.unexcused = added;
   return verdict;
 }
 

@@ -1,8 +1,5 @@
 #include "model/result.hpp"
 
-#include <algorithm>
-#include <iterator>
-
 namespace tracevet::model {
 
 Outcome Outcome::of(Status status, Failure failure) {
@@ -30,22 +27,12 @@ std::vector<Finding> Outcome::findings() const {
 }
 
 Verdict Verdict::of(const Outcome& outcome) {
-  Verdict verdict{.status = outcome.status, .reason = outcome.reason};
-  std::ranges::transform(outcome.failures, std::back_inserter(verdict.unexcused), &Failure::id);
-  return verdict;
+  return {.status = outcome.status, .reason = outcome.reason, .unexcused = outcome.failures};
 }
 
 bool Result::fails() const {
   if (status() == Status::flaky) return !verdict.known;
   return is_failure(status()) || status() == Status::unexpected_pass;
-}
-
-std::vector<Failure> Result::unexcused() const {
-  std::vector<Failure> failures = outcome.failures;
-  std::erase_if(failures, [&](const Failure& failure) {
-    return std::ranges::count(verdict.unexcused, failure.id()) == 0;
-  });
-  return failures;
 }
 
 }  // namespace tracevet::model

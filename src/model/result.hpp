@@ -75,8 +75,8 @@ struct Verdict {
   Status status = Status::pass;
   std::string reason;
   std::optional<Excuse> known;
-  std::vector<std::string> unexcused;  ///< Ids of the outcome's failures.
-  std::string before;                  ///< In a comparison, how the stock run failed, if it did.
+  std::vector<Failure> unexcused;  ///< Those of the outcome's failures that count against it.
+  std::string before;              ///< In a comparison, how the stock run failed, if it did.
 };
 
 /// One scenario on one back end.
@@ -90,7 +90,6 @@ struct Result {
 
   Status status() const { return verdict.status; }
   bool fails() const;
-  std::vector<Failure> unexcused() const;
   /// "gemm on soft"
   std::string title() const { return scenario + " on " + backend; }
 };

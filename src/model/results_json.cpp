@@ -32,7 +32,7 @@ void infer_outcome(Result& result) {
     outcome.failures.insert(outcome.failures.begin(), {.rule = std::string(name_of(outcome.status)),
                                                        .message = verdict.reason});
   }
-  if (result.fails()) verdict.unexcused = Verdict::of(outcome).unexcused;
+  if (result.fails()) verdict.unexcused = outcome.failures;
 }
 
 template <typename Document>

@@ -17,6 +17,7 @@ using util::printable;
 
 /// A longer name, such as a test's node id, pushes its own line out and no other.
 constexpr std::size_t widest_name = 60;
+constexpr std::size_t widest_reason = 160;
 /// Whoever runs only so many wants the answer for each.
 constexpr std::size_t most_rows = 12;
 
@@ -33,9 +34,8 @@ std::string line_of(const model::Result& result, std::size_t backend_width, std:
                   paint(colour_of(result), fmt::format("{:<11}", name_of(result.status()))),
                   printable(backend_of(result)), backend_width, printable(result.scenario),
                   name_width, util::format_duration(result.outcome.duration));
-  return result.verdict.reason.empty()
-             ? line
-             : fmt::format("{}  {}", line, printable(result.verdict.reason));
+  const std::string reason = printable(util::shorten(result.verdict.reason, widest_reason));
+  return reason.empty() ? line : fmt::format("{}  {}", line, reason);
 }
 
 std::size_t name_width_of(const model::Summary& summary) {

@@ -21,10 +21,10 @@ constexpr std::size_t longest_traceback = 32'000;
 
 }  // namespace
 
-Attempt::Attempt(Workshop& workshop, Peers* peers, Case what)
+Attempt::Attempt(WorkerLauncher& launcher, Peers* peers, Case what)
     : case_(std::move(what)), peers_(case_.needs.ranks > 1 ? peers : nullptr) {
   const auto new_path = [&] {
-    return peers_ == nullptr ? workshop.scratch_path() : peers_->shared_path();
+    return peers_ == nullptr ? launcher.scratch_path() : peers_->shared_path();
   };
   scratch_ = new_path();
   util::make_folder(scratch_);
@@ -33,7 +33,7 @@ Attempt::Attempt(Workshop& workshop, Peers* peers, Case what)
   fs::create_directory_symlink(fs::absolute(case_.folder), folder);
 
   for (int rank = 0; rank < case_.needs.ranks; ++rank) {
-    ranks_.emplace_back(start(workshop, rank, folder), case_.folder / log_of(rank),
+    ranks_.emplace_back(start(launcher, rank, folder), case_.folder / log_of(rank),
                         case_.needs.time_limit);
   }
 }
@@ -43,7 +43,7 @@ Attempt::~Attempt() {
   util::remove_scratch(scratch_);
 }
 
-std::unique_ptr<Worker> Attempt::start(Workshop& workshop, std::size_t rank,
+std::unique_ptr<Worker> Attempt::start(WorkerLauncher& launcher, std::size_t rank,
                                        const fs::path& folder) const {
   const backend::TorchSettings& torch = *case_.profile->torch;
   const Order order{.request = {{"action", "run"},
@@ -58,8 +58,8 @@ std::unique_ptr<Worker> Attempt::start(Workshop& workshop, std::size_t rank,
                     .log = folder / log_of(rank),
                     .how = torch.fork && !case_.needs.fresh ? Start::forked : Start::fresh};
   if (peers_ == nullptr)
-    return workshop.start(order.request, order.environment, order.log, order.how);
-  return rank == 0 ? start_as(peers_->launch(), workshop, order)
+    return launcher.start(order.request, order.environment, order.log, order.how);
+  return rank == 0 ? start_as(peers_->launch(), launcher, order)
                    : peers_->start(static_cast<int>(rank), order);
 }
 

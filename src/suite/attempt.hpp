@@ -25,7 +25,7 @@ struct Case {
 class Attempt {
  public:
   /// With `peers`, a collective scenario runs on torchrun's ranks.
-  Attempt(Workshop& workshop, Peers* peers, Case what);
+  Attempt(WorkerLauncher& launcher, Peers* peers, Case what);
   Attempt(const Attempt&) = delete;
   Attempt& operator=(const Attempt&) = delete;
   ~Attempt();
@@ -36,7 +36,7 @@ class Attempt {
   std::optional<Record> poll();
 
  private:
-  std::unique_ptr<Worker> start(Workshop& workshop, std::size_t rank,
+  std::unique_ptr<Worker> start(WorkerLauncher& launcher, std::size_t rank,
                                 const std::filesystem::path& folder) const;
   std::optional<model::Outcome> first_failure();
   model::Outcome failure_of(std::size_t rank) const;

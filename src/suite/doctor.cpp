@@ -47,8 +47,8 @@ void check_tools(const model::Facts& facts, const model::BackendFacts& backend,
 model::DoctorReport examine(const backend::Registry& registry, const Demands& demands,
                             const std::string& python) {
   const util::Supervisor supervisor;
-  Workshop workshop(python, {{"TRACEVET_FAULT", ""}});
-  model::DoctorReport report{.facts = probe(workshop, supervisor, demands.to_probe()).facts};
+  WorkerLauncher launcher(python, {{"TRACEVET_FAULT", ""}});
+  model::DoctorReport report{.facts = probe(launcher, supervisor, demands.to_probe()).facts};
   if (const auto obstacle = demands.obstacle(report.facts))
     report.notices.push_back({model::Severity::error, *obstacle});
 

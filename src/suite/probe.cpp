@@ -54,10 +54,10 @@ Json first_request(std::span<const Profile* const> profiles, std::span<const Sce
   return request;
 }
 
-void probe_alone(Workshop& workshop, const util::Supervisor& supervisor, const Profile& profile,
-                 model::BackendFacts& facts) {
+void probe_alone(WorkerLauncher& launcher, const util::Supervisor& supervisor,
+                 const Profile& profile, model::BackendFacts& facts) {
   const Json reply =
-      ask(workshop, supervisor, {{"backends", Json::array({describe_backend(profile)})}},
+      ask(launcher, supervisor, {{"backends", Json::array({describe_backend(profile)})}},
           profile.torch->environment, may_fork(&profile) ? Start::forked : Start::fresh);
   if (reply.contains("error") && profile.torch->uses_soft_device()) {
     facts.built = true;
@@ -81,11 +81,11 @@ std::string last_words_in(const std::filesystem::path& log) {
 
 }  // namespace
 
-Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
+Json ask(WorkerLauncher& launcher, const util::Supervisor& supervisor, Json request,
          const Environment& environment, Start how) {
   request.emplace("action", "probe");
-  const std::filesystem::path log = workshop.scratch_path();
-  const auto worker = workshop.start(std::move(request), environment, log, how);
+  const std::filesystem::path log = launcher.scratch_path();
+  const auto worker = launcher.start(std::move(request), environment, log, how);
   const auto deadline = util::Clock::now() + time_limit;
   std::optional<util::Exit> exit;
   while (!(exit = worker->poll())) {
@@ -97,20 +97,20 @@ Json ask(Workshop& workshop, const util::Supervisor& supervisor, Json request,
       {"error", fmt::format("it {} without an answer{}", exit->describe(), last_words_in(log))}};
 }
 
-Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
+Probed probe(WorkerLauncher& launcher, const util::Supervisor& supervisor,
              std::span<const Profile* const> profiles, std::span<const Scenario> scenarios,
              Simulators simulators, std::optional<std::chrono::seconds> time_to_load) {
   Json request = first_request(profiles, scenarios);
   request["time_to_load"] =
       std::min(time_to_load.value_or(time_limit), ScenarioNeeds().time_limit).count();
-  const Json reply = ask(workshop, supervisor, request, {},
+  const Json reply = ask(launcher, supervisor, request, {},
                          std::ranges::any_of(profiles, may_fork) ? Start::forked : Start::fresh);
   if (reply.contains("error")) {
     throw util::Error(
         "cannot use the Python {}: {}; install torch there, or name another with --python",
-        util::quote(workshop.python()), util::printable(reply.value("error", "")));
+        util::quote(launcher.python()), util::printable(reply.value("error", "")));
   }
-  Probed probed{.facts = {.python = workshop.python(),
+  Probed probed{.facts = {.python = launcher.python(),
                           .python_version = reply.at("python"),
                           .torch_version = reply.at("torch"),
                           .torch_commit = reply.at("torch_commit"),
@@ -132,7 +132,7 @@ Probed probe(Workshop& workshop, const util::Supervisor& supervisor,
     model::BackendFacts& facts = found[profile->name];
     facts.name = profile->name;
     if (needs_own_process(*profile) && (facts.built || imports_module(*profile)))
-      probe_alone(workshop, supervisor, *profile, facts);
+      probe_alone(launcher, supervisor, *profile, facts);
     facts.simulated = profile->torch->simulated;
     has_hardware = has_hardware || (facts.available && profile->torch->is_real_accelerator());
     probed.facts.backends.push_back(facts);

@@ -22,9 +22,9 @@ Environment environment_of(const RunOptions& options) {
 /// Keeps up to `jobs` attempts going.
 class Schedule {
  public:
-  Schedule(Workshop& workshop, Peers* peers, const check::Checker& checker, const OutFolder& out,
-           const RunOptions& options, model::RunReport& report)
-      : workshop_(workshop),
+  Schedule(WorkerLauncher& launcher, Peers* peers, const check::Checker& checker,
+           const OutFolder& out, const RunOptions& options, model::RunReport& report)
+      : launcher_(launcher),
         peers_(peers),
         checker_(checker),
         out_(out),
@@ -67,7 +67,7 @@ class Schedule {
     if (std::optional<model::Outcome> ending = forgone(id)) {
       finish(id, {what.profile->name, what.scenario.name, std::move(*ending)});
     } else {
-      running_.try_emplace(id, workshop_, peers_, std::move(what));
+      running_.try_emplace(id, launcher_, peers_, std::move(what));
     }
   }
 
@@ -112,7 +112,7 @@ class Schedule {
     return soonest;
   }
 
-  Workshop& workshop_;
+  WorkerLauncher& launcher_;
   Peers* peers_;
   const check::Checker& checker_;
   const OutFolder& out_;
@@ -125,11 +125,11 @@ class Schedule {
 };
 
 /// Throws Error unless the probe finds what is demanded.
-Probed require_machine(Workshop& workshop, const util::Supervisor& supervisor,
+Probed require_machine(WorkerLauncher& launcher, const util::Supervisor& supervisor,
                        const Demands& demands, std::span<const Scenario> scenarios,
                        const RunOptions& options) {
   options.on_activity(probing(options.python));
-  Probed probed = probe(workshop, supervisor, demands.to_probe(), scenarios,
+  Probed probed = probe(launcher, supervisor, demands.to_probe(), scenarios,
                         demands.names_backends() ? Simulators::always : Simulators::as_last_resort,
                         options.time_limit);
   if (const auto obstacle = demands.obstacle(probed.facts)) throw util::Error("{}", *obstacle);
@@ -153,9 +153,9 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   const Demands demands(registry, options.backends, options.fault, options.settings.hardware);
 
   const util::Supervisor supervisor;
-  Workshop workshop(options.python, environment_of(options));
-  if (options.fork) workshop.allow_forks(supervisor);
-  const Probed probed = require_machine(workshop, supervisor, demands, scenarios, options);
+  WorkerLauncher launcher(options.python, environment_of(options));
+  if (options.fork) launcher.allow_forks(supervisor);
+  const Probed probed = require_machine(launcher, supervisor, demands, scenarios, options);
 
   Plan plan = plan_run(registry, demands, scenarios, probed, options);
   options.on_probed(probed.facts, backends_of(plan.cases));
@@ -176,7 +176,7 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
   if (options.launch) options.on_activity("waiting for the other ranks");
   const auto peers =
       options.launch ? std::make_unique<Peers>(*options.launch, options.out, supervisor) : nullptr;
-  Schedule(workshop, peers.get(), checker, out, options, report)
+  Schedule(launcher, peers.get(), checker, out, options, report)
       .run(std::move(plan.cases), supervisor);
   return run_of(options.amend(report));
 }
@@ -184,14 +184,14 @@ model::RunReport run_suite(const backend::Registry& registry, const check::Check
 void lend_rank(const backend::Registry& registry, const RunOptions& options) {
   const Launch& launch = options.launch.value();
   const util::Supervisor supervisor;
-  Workshop workshop(options.python, environment_of(options));
-  if (options.fork) workshop.allow_forks(supervisor);
+  WorkerLauncher launcher(options.python, environment_of(options));
+  if (options.fork) launcher.allow_forks(supervisor);
   // Rank 0 sees only its own machine.
   if (launch.local_rank == 0) {
     const Demands demands(registry, options.backends, options.fault, options.settings.hardware);
-    require_machine(workshop, supervisor, demands, {}, options);
+    require_machine(launcher, supervisor, demands, {}, options);
   }
-  follow(launch, options.out, workshop, supervisor);
+  follow(launch, options.out, launcher, supervisor);
 }
 
 }  // namespace tracevet::suite

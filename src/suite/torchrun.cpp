@@ -96,9 +96,9 @@ class RemoteWorker final : public Worker {
 /// A follower's side of a RemoteWorker.
 class Job {
  public:
-  Job(const Launch& launch, Workshop& workshop, const Json& order)
+  Job(const Launch& launch, WorkerLauncher& launcher, const Json& order)
       : folder_(order.at("job").get<std::string>()),
-        worker_(start_as(launch, workshop,
+        worker_(start_as(launch, launcher,
                          {order.at("request"), take_environment(),
                           order.at("log").get<std::string>(), order.at("how")})) {}
 
@@ -181,16 +181,16 @@ std::unique_ptr<Worker> Peers::start(int rank, const Order& order) {
   return std::make_unique<RemoteWorker>(order_file(folder_, rank), job);
 }
 
-std::unique_ptr<Worker> start_as(const Launch& launch, Workshop& workshop, Order order) {
+std::unique_ptr<Worker> start_as(const Launch& launch, WorkerLauncher& launcher, Order order) {
   order.request["local_rank"] = launch.local_rank;
   order.request["local_world_size"] = launch.local_world_size;
   // Profiles keep ranks on the loopback interface, which does not reach another machine.
   if (launch.local_world_size < launch.world_size)
     std::erase_if(order.environment, [](const auto& variable) { return variable.second == "lo"; });
-  return workshop.start(order.request, order.environment, order.log, order.how);
+  return launcher.start(order.request, order.environment, order.log, order.how);
 }
 
-void follow(const Launch& launch, const fs::path& out, Workshop& workshop,
+void follow(const Launch& launch, const fs::path& out, WorkerLauncher& launcher,
             const util::Supervisor& supervisor) {
   const fs::path folder = meeting_place(out);
   const fs::path presence = presence_file(folder, launch.rank);
@@ -213,7 +213,7 @@ void follow(const Launch& launch, const fs::path& out, Workshop& workshop,
     if (std::string order = read_message(order_file(folder, launch.rank)); order != current) {
       job.reset();
       current = std::move(order);
-      if (!current.empty()) job.emplace(launch, workshop, Json::parse(current));
+      if (!current.empty()) job.emplace(launch, launcher, Json::parse(current));
     }
     if (job) job->tend();
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "suite/settings.hpp"
-#include "suite/workshop.hpp"
+#include "suite/worker_launcher.hpp"
 #include "util/heartbeat.hpp"
 
 // Under torchrun there is one tracevet for each rank. That of rank 0 plans, times and judges as
@@ -49,10 +49,10 @@ class Peers {
 };
 
 /// Starts the worker as this process's own rank.
-std::unique_ptr<Worker> start_as(const Launch& launch, Workshop& workshop, Order order);
+std::unique_ptr<Worker> start_as(const Launch& launch, WorkerLauncher& launcher, Order order);
 
 /// Takes orders until rank 0 is done. Throws Error if rank 0 does not come, or does not finish.
-void follow(const Launch& launch, const std::filesystem::path& out, Workshop& workshop,
+void follow(const Launch& launch, const std::filesystem::path& out, WorkerLauncher& launcher,
             const util::Supervisor& supervisor);
 
 }  // namespace tracevet::suite

@@ -71,7 +71,7 @@ def test_each_failure_has_an_error_annotation_and_nothing_else_does(tracevet, ev
     found = annotations(tracevet("report", every_status, "--format", "github").out)
     failing = [name for name, outcome in OUTCOMES.items() if outcome in ("failure", "error")]
     titles = [values["title"] for level, values, _ in found if level == "error"]
-    assert titles == [f"{name} in {name} on cpu" for name in failing]
+    assert titles == [f"{name.replace('flaky', 'fail')} in {name} on cpu" for name in failing]
     found = annotations(tracevet("report", every_status, "--format=github", "--verbose").out)
     titles = [values["title"] for level, values, _ in found if level == "error"]
     assert titles == [f"{name} on cpu: {name}" for name in failing]

@@ -95,6 +95,7 @@ def test_the_matrix_filters_to_what_fails_or_differs(show, matrix):
 
 def test_a_cell_opens_to_its_findings_log_and_command(show, matrix):
     page = show("report", matrix)
+    page.get_by_role("link", name="fail", exact=True).click()
     assert opened(page) == "streams on rocm"
     panel = page.locator("section:visible")
     panel.get_by_text("Log").click()
@@ -145,7 +146,8 @@ def test_all_of_it_works_by_keyboard(show, matrix):
 
     press("Tab", "ArrowRight")
     assert rows(page) == ["streams", "fork", "copies"]
-    assert press("/", "ArrowDown").get_attribute("href") == "#rocm/streams"
+    assert press("/", "ArrowDown").get_attribute("href") == "#cuda/fork"
+    assert press("ArrowUp", "ArrowRight").get_attribute("href") == "#rocm/streams"
     press("ArrowDown", "ArrowLeft")
     assert opened(page) == "fork on cuda"
     press("Home", "ArrowUp", "ArrowRight")

@@ -251,6 +251,6 @@ def test_excusing_a_failure_leaves_its_outcome_as_it_was(project):
         "a bug",
         [],
     )
-    assert (plain["status"], plain["unexcused"]) == ("crash", ["crash/aborted"])
+    assert (plain["status"], plain["unexcused"]) == ("crash", plain["outcome"]["failures"])
     assert excused["outcome"] == plain["outcome"]
-    assert excused["outcome"]["status"] == "crash"
+    assert [each["code"] for each in excused["outcome"]["failures"]] == ["aborted"]

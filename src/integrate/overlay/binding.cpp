@@ -49,8 +49,8 @@ const char* remedy(const fs::path& candidate, const char* symbol) {
 void prove_binding(const fs::path& candidate, const Installation& pytorch,
                    const std::string& python, const Variables& environment) {
   const util::Supervisor supervisor;
-  suite::Workshop workshop(python, environment);
-  const suite::Json reply = suite::ask(workshop, supervisor,
+  suite::WorkerLauncher launcher(python, environment);
+  const suite::Json reply = suite::ask(launcher, supervisor,
                                        {{"action", "bind"},
                                         {"library", pytorch.library},
                                         {"slots", slots_in(pytorch.library, candidate)}});

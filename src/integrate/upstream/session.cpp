@@ -72,10 +72,10 @@ model::Outcome outcome_of(const suite::Watchdog& worker, bool is_midway) {
 
 Ending Sessions::run(std::vector<std::string> arguments, const std::vector<std::string>& wanted,
                      const Listener& listener) {
-  suite::Workshop& workshop = setting_.workshop;
-  const fs::path journal_path = workshop.scratch_path();
+  suite::WorkerLauncher& launcher = setting_.launcher;
+  const fs::path journal_path = launcher.scratch_path();
   Journal journal(journal_path);
-  arguments.insert(arguments.begin(), {"-o", "cache_dir=" + workshop.scratch_path().native()});
+  arguments.insert(arguments.begin(), {"-o", "cache_dir=" + launcher.scratch_path().native()});
   Json request{{"action", "pytest"},
                {"backend", suite::describe_backend(setting_.profile)},
                {"folder", setting_.directory},
@@ -84,7 +84,7 @@ Ending Sessions::run(std::vector<std::string> arguments, const std::vector<std::
   if (!wanted.empty()) request["wanted"] = wanted;
 
   const fs::path log = setting_.logs / fmt::format("worker-{}.log", ++started_);
-  suite::Watchdog worker(workshop.start(std::move(request), setting_.environment, log), log,
+  suite::Watchdog worker(launcher.start(std::move(request), setting_.environment, log), log,
                          std::max<std::chrono::seconds>(setting_.time_limit, least_time_to_start));
   Ending ending;
   for (bool has_ended = false; !has_ended;) {
@@ -101,7 +101,7 @@ Ending Sessions::run(std::vector<std::string> arguments, const std::vector<std::
   }
   const Json reply = worker.reply().value_or(Json::object());
   if (reply.contains("error")) {
-    throw util::Error("cannot use the Python {}: {}", util::quote(workshop.python()),
+    throw util::Error("cannot use the Python {}: {}", util::quote(launcher.python()),
                       util::printable(reply.value("error", "")));
   }
   ending.pytest_status = reply.value("status", 0);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/result.hpp"
-#include "suite/workshop.hpp"
+#include "suite/worker_launcher.hpp"
 
 namespace tracevet::integrate {
 
@@ -26,7 +26,7 @@ struct Ending {
 class Sessions {
  public:
   struct Setting {
-    suite::Workshop& workshop;
+    suite::WorkerLauncher& launcher;
     const util::Supervisor& supervisor;
     const backend::Profile& profile;
     suite::Environment environment;

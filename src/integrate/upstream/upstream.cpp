@@ -73,10 +73,10 @@ model::RunReport run_upstream(const backend::Registry& registry, const UpstreamO
   require_files(upstream.tests, upstream.directory);
 
   const util::Supervisor supervisor;
-  suite::Workshop workshop(options.python, options.environment);
+  suite::WorkerLauncher launcher(options.python, options.environment);
   options.on_activity("probing " + options.python);
   model::RunReport report{
-      .facts = suite::probe(workshop, supervisor, to_probe(registry, demands)).facts,
+      .facts = suite::probe(launcher, supervisor, to_probe(registry, demands)).facts,
       .folder = options.out,
       .shard = options.shard,
       .notices = options.known.audit({}, registry)};
@@ -93,7 +93,7 @@ model::RunReport run_upstream(const backend::Registry& registry, const UpstreamO
   suite::TestQueue queue(options, report);
   for (const std::string& name : backends) {
     const backend::Profile& profile = registry.named(name);
-    Sessions::Setting setting{workshop,
+    Sessions::Setting setting{launcher,
                               supervisor,
                               profile,
                               variables,

@@ -1,7 +1,6 @@
 #include "suite/known/verdict.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include <fmt/format.h>
 
@@ -53,10 +52,9 @@ Verdict verdict_on_success(const Outcome& outcome, KnownEntries known) {
 Verdict verdict_on_surprise(const Outcome& outcome, bool is_steady, KnownEntries known) {
   const std::vector<model::Failure> failures = unexcused(outcome, known);
   const bool is_first = failures.front() == outcome.failures.front();
-  Verdict verdict{.status = is_steady ? outcome.status : Status::flaky,
-                  .reason = is_steady && is_first ? outcome.reason : failures.front().headline()};
-  std::ranges::transform(failures, std::back_inserter(verdict.unexcused), &model::Failure::id);
-  return verdict;
+  return {.status = is_steady ? outcome.status : Status::flaky,
+          .reason = is_steady && is_first ? outcome.reason : failures.front().headline(),
+          .unexcused = failures};
 }
 
 Verdict verdict_on_known(const Outcome& outcome, bool is_steady, KnownEntries known) {
@@ -91,7 +89,8 @@ void remark_on_entries(const model::Result& test, KnownEntries known,
   };
   const auto is_users = [](const KnownEntry& entry) { return !entry.excuse.shipped; };
   if (!test.verdict.unexcused.empty() && std::ranges::any_of(known, is_users))
-    remark(Severity::note, "has a known failure, but not this one", test.verdict.unexcused.front());
+    remark(Severity::note, "has a known failure, but not this one",
+           test.verdict.unexcused.front().id());
   for (const KnownEntry& entry : known) {
     if (entry.action != Action::fail) continue;
     if (test.status() == Status::pass)

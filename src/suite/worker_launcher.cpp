@@ -1,4 +1,4 @@
-#include "suite/workshop.hpp"
+#include "suite/worker_launcher.hpp"
 
 #include "util/embedded.hpp"
 #include "util/error.hpp"
@@ -17,7 +17,7 @@ void put(const fs::path& path, std::string_view content) {
 
 }  // namespace
 
-Workshop::Workshop(std::string python, Environment environment)
+WorkerLauncher::WorkerLauncher(std::string python, Environment environment)
     : python_(std::move(python)), environment_(std::move(environment)) {
   constexpr std::string_view package_root = "python/";
   for (auto [path, content] : util::embedded_files()) {
@@ -29,10 +29,10 @@ Workshop::Workshop(std::string python, Environment environment)
       "from tracevet.worker.main import main\n\nif __name__ == '__main__':\n    main()\n");
 }
 
-fs::path Workshop::scratch_path() { return folder_.path() / std::to_string(++paths_given_); }
+fs::path WorkerLauncher::scratch_path() { return folder_.path() / std::to_string(++paths_given_); }
 
-std::unique_ptr<Worker> Workshop::start(Json request, Environment environment, const fs::path& log,
-                                        Start how) {
+std::unique_ptr<Worker> WorkerLauncher::start(Json request, Environment environment,
+                                              const fs::path& log, Start how) {
   const fs::path reply = scratch_path();
   request["reply"] = reply;
   std::unique_ptr<util::Process> process;
@@ -41,8 +41,9 @@ std::unique_ptr<Worker> Workshop::start(Json request, Environment environment, c
   return std::make_unique<LocalWorker>(std::move(process), reply);
 }
 
-std::unique_ptr<util::Process> Workshop::start_fresh(const Json& request, Environment environment,
-                                                     const fs::path& log) {
+std::unique_ptr<util::Process> WorkerLauncher::start_fresh(const Json& request,
+                                                           Environment environment,
+                                                           const fs::path& log) {
   const fs::path request_file = scratch_path();
   put(request_file, text_of(request));
   environment.insert(environment_.begin(), environment_.end());
@@ -56,8 +57,9 @@ std::unique_ptr<util::Process> Workshop::start_fresh(const Json& request, Enviro
   }
 }
 
-std::unique_ptr<util::Process> Workshop::fork(const Json& request, const Environment& environment,
-                                              const fs::path& log) {
+std::unique_ptr<util::Process> WorkerLauncher::fork(const Json& request,
+                                                    const Environment& environment,
+                                                    const fs::path& log) {
   if (!server_) {
     server_ = std::make_unique<ForkServer>(*supervisor_, scratch_path(), [&](const Json& own) {
       return start_fresh(own, {}, scratch_path());

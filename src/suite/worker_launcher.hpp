@@ -16,10 +16,10 @@ enum class Start : std::uint8_t { fresh, forked };
 
 /// Starts workers in the Python under test. Their source is unpacked from this binary, so that
 /// Python needs nothing but torch.
-class Workshop {
+class WorkerLauncher {
  public:
   /// `environment` is for all of its workers.
-  Workshop(std::string python, Environment environment);
+  WorkerLauncher(std::string python, Environment environment);
 
   const std::string& python() const { return python_; }
   /// A path that is new, and that goes when this does.
