@@ -9,10 +9,7 @@ namespace {
 
 /// Each word may be a list with commas.
 std::vector<std::string> rule_globs(const std::vector<std::string>& words) {
-  std::string all = util::join(words, "\n");
-  std::ranges::replace(all, ',', '\n');
-  std::vector<std::string> globs;
-  for (const std::string_view glob : util::lines_of(all)) globs.emplace_back(util::trim(glob));
+  std::vector<std::string> globs = util::split_commas(words);
   check::require_rules(globs);
   return globs;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/results_json.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -13,18 +14,7 @@ using backend::Profile;
 /// A first import from a cold network disk, or a back end that compiles itself, takes minutes.
 constexpr std::chrono::seconds time_limit{600};
 
-model::BackendFacts facts_of(const Json& backend) {
-  return {.name = backend.at("name"),
-          .built = backend.value("built", false),
-          .available = backend.value("available", false),
-          .reason = backend.value("reason", ""),
-          .devices = backend.value("devices", 0),
-          .device_name = backend.value("device_name", ""),
-          .architecture = backend.value("architecture", ""),
-          .warp_size = backend.value("warp_size", 0),
-          .runtime_version = backend.value("runtime_version", ""),
-          .collectives = backend.value("collectives", "")};
-}
+model::BackendFacts facts_of(const Json& backend) { return model::Json(backend); }
 
 ScenarioNeeds needs_of(const Json& scenario) {
   const ScenarioNeeds usual;

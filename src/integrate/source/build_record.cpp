@@ -1,8 +1,7 @@
 #include "integrate/source/build_record.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "integrate/digest.hpp"
+#include "model/json.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/regex.hpp"
@@ -11,7 +10,15 @@
 namespace tracevet::integrate {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using model::from_json;
+using model::Json;
+using model::to_json;
+
+void fields(auto& json, model::Is<BuildRecord> auto& it) {
+  json.required("backend", it.backend).required("host_commit", it.host_commit);
+  json.required("candidate", it.candidate).required("inputs", it.inputs);
+  json.required("product", it.product);
+}
 
 namespace {
 
@@ -26,13 +33,9 @@ void write(const fs::path& folder, const Json& json) {
 }  // namespace
 
 void BuildRecord::save(const fs::path& folder) const {
-  write(folder, {{"schema", 1},
-                 {"finished", true},
-                 {"backend", backend},
-                 {"host_commit", host_commit},
-                 {"candidate", candidate},
-                 {"inputs", inputs},
-                 {"product", product}});
+  Json json{{"schema", 1}, {"finished", true}};
+  json.update(Json(*this));
+  write(folder, json);
 }
 
 void BuildRecord::revoke(const fs::path& folder) {
@@ -46,8 +49,7 @@ std::optional<BuildRecord> BuildRecord::load(const fs::path& folder) {
     const Json json = Json::parse(util::read_own_file(path));
     if (json.at("schema") != 1) throw util::Error("its schema is not 1");
     if (json.at("finished") != true) return std::nullopt;
-    BuildRecord record{json.at("backend"), json.at("host_commit"), json.at("candidate"),
-                       json.at("inputs"), json.at("product")};
+    auto record = json.get<BuildRecord>();
     // It came from another machine, and git will be given it.
     if (!util::Regex("^[0-9a-f]{40,64}$").is_found_in(record.host_commit))
       throw util::Error("it names no commit");
