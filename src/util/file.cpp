@@ -112,9 +112,12 @@ std::string read_file(const fs::path& path) {
 }
 
 std::string read_text(const fs::path& path) {
-  const std::string text = read_file(path);
+  std::string text = read_file(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw Error("{} is UTF-16; save it as UTF-8", quote(path.native()));
+  // Or a list whose lines end in CR alone would be one line, and perhaps one comment.
+  if (text.find_first_of(std::string_view("\n\0", 2)) == std::string::npos)
+    std::ranges::replace(text, '\r', '\n');
   // Files that were joined have one each.
   return replace_all(text, "\xEF\xBB\xBF", "");
 }

@@ -76,7 +76,7 @@ def test_what_git_prints_for_people_is_refused(tracevet, listing):
         "README.md\rold/a.cpp\r",
         "  old/a.cpp \t\n",
         "old\\a.cpp",
-        "./old//a.cpp",
+        "./old/a.cpp",
         "'old/a.cpp'",
         "M old/a.cpp",
         "M       old/a.cpp",
@@ -108,6 +108,11 @@ def test_other_forms_are_read(plan, configure, text):
 def test_other_forms_are_refused(tracevet, configure, text):
     configure(PIPELINE)
     assert tracevet("plan", *EVENT, "--changed", "-", stdin=text.encode()).refused("--changed")
+
+
+def test_an_empty_list_warns(plan, configure):
+    configure(PIPELINE)
+    assert "lists no file" in plan(*EVENT, changed=b"\n").warnings
 
 
 def test_a_name_that_may_be_two_is_read_as_one_with_a_warning(plan, configure):

@@ -120,6 +120,11 @@ def test_a_byte_order_mark_is_no_part_of_a_list(tracevet, tmp_path):
     assert "Has a mark." in tracevet("list", "scenarios").out
 
 
+def test_a_comment_ends_at_a_lone_carriage_return(tracevet, tmp_path):
+    (tmp_path / "ids").write_bytes(b"# Slow\rt/a.py::test_a\r")
+    assert 'test = "t/a.py::test_a"' in tracevet("upstream", "--import-deselected", "ids").out
+
+
 def test_utf_16_is_refused_by_name(tracevet, tmp_path):
     (tmp_path / "ids").write_text("t/a.py::test_a\n", encoding="utf-16")
     assert tracevet("upstream", "--import-deselected", "ids").refused("UTF-16")

@@ -92,6 +92,8 @@ Change find_change(Event event, const std::string& list_file, std::int64_t full_
            fmt::format("--changed lists the one path {}; if that is several, give one a line",
                        util::quote(files.front())));
     }
+    if (files.empty() && change.event.has_diff())
+      warn(change, "--changed lists no file; see whether the command that made the list failed");
     if (change.event.has_diff()) change.files = std::move(files);
   } else if (change.event.has_diff()) {
     read_diff(change);

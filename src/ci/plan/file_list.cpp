@@ -104,6 +104,8 @@ bool is_status(std::string_view item) {
 }
 
 std::string_view after_status(std::string_view item) {
+  if (item.starts_with("?? ") && (item.ends_with('/') || item.ends_with("/\"")))
+    refuse(item, "name each file in that folder, as `git status --short -uall` does");
   return item.starts_with("## ") ? "" : item.substr(item.find_first_not_of(' ', 2));
 }
 
@@ -148,7 +150,7 @@ std::string read_name(std::string_view written, bool is_alone) {
   // Such as a patch, `--stat`, `--summary`, the long `git status`, a list with bullets, or colours.
   static const util::Regex other_form(
       R"([\x00-\x1f]|^["']|^[-*+] |^diff --git |^@@ | \| +(\d|Bin)| => |^[a-z ]+:  | mode \d{6} |)"
-      R"(^[12u] \S\S [NS]|^(fatal|error): |^[A-Za-z]:[\\/]|^[\[{(].*[\]})]$)");
+      R"(^[12u] \S\S [NS]|^(fatal|error): |^[A-Za-z]:[\\/]|^[\[{(].*[./,].*[\]})]$)");
   static const util::Regex quoted(R"(^("\C*"|'\C*')$)");
   if (is_there(written)) return std::string(written);
   const std::string_view name = util::trim(written);
@@ -157,7 +159,7 @@ std::string read_name(std::string_view written, bool is_alone) {
     return name.front() == '"' ? unquote(name) : std::string(name.substr(1, name.size() - 2));
   if (other_form.is_found_in(name) || may_be_several(std::string(name), is_alone))
     refuse(name, fmt::format("{}; put a name in double quotes if this is one", plain_remedy));
-  return util::replace_all(name, "\\", "/");
+  return util::replace_all(util::replace_all(name, "\\\\", "/"), "\\", "/");
 }
 
 Names read_lines(std::string_view text) {
@@ -197,13 +199,11 @@ std::vector<std::string> read_file_list(const std::string& path) {
                 : json.is_found_in(text)             ? read_json(text)
                                                      : read_lines(text);
   std::erase(names, "");
-  // Each of these would match no pattern, and so quietly select nothing.
   for (std::string& name : names) {
-    name = fs::path(name).lexically_normal();
+    while (name.starts_with("./")) name.erase(0, 2);
+    // It would match no pattern, and so quietly select nothing.
     if (name.starts_with('/') || name.starts_with("../"))
       refuse(name, "give paths from the top of the repository, one a line");
-    if (name.ends_with('/') || name == ".")
-      refuse(name, "name each file in that folder, as `git status --short -uall` does");
   }
   return names;
 }
