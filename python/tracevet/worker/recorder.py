@@ -101,7 +101,8 @@ class Recorder:
 
     def _new_trace(self, name: str, extension: str = ".json") -> Trace:
         trace = Trace(f"{name}{self._file_suffix}{extension}", self._device.is_accelerator)
-        if self.path_of(trace).exists():
+        is_own = any(other.file == trace.file for other in self.traces)
+        if self.path_of(trace).exists() and not is_own:
             raise FileExistsError(f"{trace.file} is in the way, in the scenario's folder")
         return trace
 
