@@ -117,6 +117,15 @@ def test_edits_after_a_kill_at_any_step_are_kept(working, step):
             assert {"host work\n", "untracked work\n"} <= kept_texts(working)
 
 
+def test_a_finished_command_is_undone_however_soon_the_kill_comes(working):
+    before = texts(working)
+    working.configure(prepare=[CONVERT, "kill -KILL $PPID"])
+    assert working.build(env={"TMPDIR": str(working.root)}).status < 0
+    working.configure()
+    assert working.build().status == 0
+    assert texts(working) == before
+
+
 def test_an_edit_to_a_converted_file_during_the_build_is_left_and_told(working):
     with stopped_at(working, "build") as process:
         (working.candidate / "source.txt").write_text("hip candidate work\nmore\n")
@@ -127,7 +136,7 @@ def test_an_edit_to_a_converted_file_during_the_build_is_left_and_told(working):
     assert "candidate work\n" in kept_texts(working)
 
     working.configure(prepare=CONVERT, build="echo more >> main.txt")
-    assert "main.txt' as it is, since it changed after preparing" in working.build().err
+    assert "main.txt' as it is, since it may have been edited" in working.build().err
 
 
 def test_the_candidate_is_put_back_though_the_killed_clone_is_gone(working):

@@ -66,8 +66,8 @@ BuildRecord Builder::build() {
     }
     swap();
     swap_.value().keep_edits();
-    if (!recipe.prepare.empty())
-      swap_.value().undo_later([&] { run_all("prepare", recipe.prepare); });
+    for (const std::string& line : recipe.prepare)
+      swap_.value().undo_later([&] { run_all("prepare", {line}); });
     run_all("build", recipe.build);
   }
   record.product = digest_product();

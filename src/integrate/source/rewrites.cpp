@@ -26,9 +26,9 @@ using Names = std::vector<std::string>;
 /// The files that the user had changed or added, of which git therefore has no copy.
 constexpr const char* edited_list = "edited";
 constexpr const char* edited_copies = "copies";
-/// Its time is when the step was last known to run.
+/// Is there while a command runs, and its time is when that was last known to.
 constexpr const char* heartbeat = "rewritten";
-/// Each file that the step changed, with its fingerprint. A kill leaves none.
+/// Each file that the finished commands changed, with its fingerprint.
 constexpr const char* written_list = "written";
 
 void write_names(const fs::path& file, const Names& names) {
@@ -36,6 +36,7 @@ void write_names(const fs::path& file, const Names& names) {
 }
 
 std::set<std::string> read_names(const fs::path& file) {
+  if (!fs::exists(file)) return {};
   const Names names = split_at_zeros(util::read_own_file(file));
   return {names.begin(), names.end()};
 }
@@ -86,19 +87,16 @@ void Rewrites::begin() const {
   for (const std::string& name : edited) {
     if (is_file(checkout_ / name)) util::copy_over(checkout_ / name, notes_ / edited_copies / name);
   }
-  write_names(notes_ / written_list, {});
   write_names(notes_ / edited_list, edited);
 }
 
-util::Heartbeat Rewrites::watch() const {
-  util::remove_file(notes_ / written_list);
-  return util::Heartbeat(notes_ / heartbeat);
-}
+util::Heartbeat Rewrites::watch() const { return util::Heartbeat(notes_ / heartbeat); }
 
 void Rewrites::end() const {
   Names entries = changed_since_begin();
   for (std::string& entry : entries) entry = entry_of(checkout_, entry);
   write_names(notes_ / written_list, entries);
+  util::remove_file(notes_ / heartbeat);
 }
 
 Names Rewrites::changed_since_begin() const {
@@ -136,22 +134,22 @@ Names Rewrites::undo() const {
   if (!fs::exists(notes_ / edited_list)) return {};
   const fs::path displaced = notes_.parent_path() / "displaced";
   const std::set<std::string> edited = read_names(notes_ / edited_list);
-  const bool has_ended = fs::exists(notes_ / written_list);
-  const auto written = has_ended ? read_names(notes_ / written_list) : std::set<std::string>();
+  const std::set<std::string> written = read_names(notes_ / written_list);
+  const bool was_cut_short = fs::exists(notes_ / heartbeat);
 
   // All are judged first, since putting one back changes the time of its folder.
   Names restored;
   Names left;
   for (const std::string& name : changed_since_begin()) {
-    const bool is_as_left =
-        has_ended ? written.contains(entry_of(checkout_, name)) : changed_while_watched(name);
+    const bool is_as_left = written.contains(entry_of(checkout_, name)) ||
+                            (was_cut_short && changed_while_watched(name));
     const auto next = written.lower_bound(name + '\n');
     if (is_as_left && !fs::is_directory(fs::symlink_status(checkout_ / name))) {
       restored.push_back(name);
       continue;
     }
     keep_copy(notes_ / edited_copies / name, displaced, name);
-    if (!has_ended || (next != written.end() && next->starts_with(name + '\n')))
+    if (was_cut_short || (next != written.end() && next->starts_with(name + '\n')))
       left.push_back(name);
   }
   for (const std::string& name : restored) {
@@ -168,7 +166,8 @@ Names Rewrites::undo() const {
   }
   for (const std::string& name : left) {
     news.push_back(fmt::format(
-        "left {} as it is, since it changed after preparing; look for what preparing wrote in it{}",
+        "left {} as it is, since it may have been edited after preparing; look for what preparing "
+        "wrote in it{}",
         util::quote((checkout_ / name).native()),
         edited.contains(name) ? "; its earlier text is in " + util::quote(displaced.native())
                               : ""));
