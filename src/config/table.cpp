@@ -1,6 +1,7 @@
 #include "config/table.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <sstream>
 
 #include <toml++/toml.h>
@@ -38,6 +39,12 @@ toml::source_position start_of(const toml::node& value, std::size_t item) {
 /// Any table may set variables for some process, and any message may quote it.
 void note_variables(const toml::table& table) {
   for (const auto& [key, value] : table) {
+    // A job's secrets are such whatever their names look like.
+    if (const toml::array* names = value.as_array(); names != nullptr && key == "secrets") {
+      for (const toml::node& name : *names) {
+        if (const char* text = std::getenv(name.value_or(""))) util::note_variable("SECRET", text);
+      }
+    }
     const toml::table* inner = value.as_table();
     if (inner == nullptr) continue;
     note_variables(*inner);

@@ -61,7 +61,12 @@ fs::path writable_target(const fs::path& path) {
     throw Error("cannot write {}: it is not a regular file; name one", quote(path.native()));
   if (fs::exists(status) && access(path.c_str(), W_OK) != 0) fail_to("write", path, errno);
   fs::path target = path;
-  while (fs::is_symlink(target, error)) target = target.parent_path() / fs::read_symlink(target);
+  while (fs::is_symlink(target, error)) {
+    // Such as /dev/stdout. It may lead to a log that the shell is appending to.
+    if (fs::canonical(folder_of(target), error).native().starts_with("/proc/"))
+      throw Error("cannot write {}: it is not a regular file; name one", quote(path.native()));
+    target = target.parent_path() / fs::read_symlink(target);
+  }
   return target;
 }
 

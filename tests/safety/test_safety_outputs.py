@@ -95,6 +95,15 @@ def test_what_is_no_regular_file_is_not_replaced(tracevet, folder, command):
     assert (folder / "pipe").is_fifo()
 
 
+def test_a_log_that_standard_output_goes_to_is_not_replaced(tracevet, folder):
+    (folder / "log").write_text("earlier\n")
+    (folder / "stdout").symlink_to("/proc/self/fd/1")
+    with (folder / "log").open("a") as log:
+        command = [tracevet.path, "check", "trace.json", "--format", "json=stdout"]
+        assert subprocess.run(command, cwd=folder, stdout=log, check=False).returncode == 2
+    assert (folder / "log").read_text() == "earlier\n"
+
+
 def test_only_a_generated_workflow_is_replaced(tracevet, folder):
     workflow = folder / "ci.yml"
     workflow.write_text("name: mine\non: push\n")

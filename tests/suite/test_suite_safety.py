@@ -123,6 +123,15 @@ def test_no_secret_leaves_a_run_or_what_is_made_of_it(project):
         assert planted.leaks(again) == []
 
 
+def test_a_jobs_secret_is_masked_under_any_name(project):
+    project.environment["BUCKET"] = planted.TOKEN
+    project.configure('[ci.jobs.upload]\ncommand = "true"\nsecrets = ["BUCKET"]')
+    project.scenario("my-pass", "raise ProfilerError(os.environ['BUCKET'])")
+    done = project.run("my-pass")
+    assert done.results["my-pass"]["reason"].endswith("***")
+    assert planted.leaks(done, project.folder / "tracevet-out") == []
+
+
 def test_an_error_that_quotes_the_settings_masks_them(project):
     for line in ('url = "https://me:plantedA1@example.invalid" x', 'API_TOKEN = "plantedA1" x'):
         project.configure(line)
