@@ -12,6 +12,7 @@ from typing import Any
 from measure import TRACEVET, print_heading, print_row
 
 TARGET = 0.25
+BACKENDS = ("cpu", "soft", "cuda-sim")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("scenarios", nargs="*", help="in place of the whole suite")
     parser.add_argument("--python", default=sys.executable, help="the Python under test")
     options = parser.parse_args(argv)
-    machine = ["--python", options.python, "--backend", "cpu", "--backend", "soft"]
+    machine = ["--python", options.python, *(f"--backend={name}" for name in BACKENDS)]
     scenarios = options.scenarios or all_but_compile()
 
     # This compiles the software accelerator, and brings PyTorch's files into memory.
@@ -58,7 +59,8 @@ def main(argv: list[str]) -> int:
         sys.exit(f"forking changed a verdict, so its time means nothing: {differences}")
 
     cases = len(forked.statuses)
-    print(f"{cases} cases on cpu and soft, one at a time, PyTorch {facts['torch_version']}\n")
+    print(f"{cases} cases on {', '.join(BACKENDS)}, one at a time")
+    print(f"PyTorch {facts['torch_version']}\n")
     print_heading("Workers", "In all", "A case")
     for name, run in {"forked": forked, "fresh": fresh}.items():
         print_row(name, f"{run.seconds:.1f} s", f"{run.seconds / cases:.2f} s")

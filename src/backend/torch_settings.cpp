@@ -8,9 +8,9 @@
 namespace tracevet::backend {
 namespace {
 
-constexpr std::array text_keys{"device",       "activity",  "version",       "collectives",
-                               "graph",        "compiler",  "module",        "tracer",
-                               "architecture", "warp_size", "metrics_config"};
+constexpr std::array text_keys{"device",       "activity",  "version",        "collectives",
+                               "graph",        "compiler",  "module",         "tracer",
+                               "architecture", "warp_size", "metrics_config", "teardown"};
 constexpr std::array list_keys{"metrics",      "metrics_activities",  "metrics_gates",
                                "wait_records", "metrics_environment", "kernelless_collectives"};
 
@@ -18,7 +18,8 @@ std::map<std::string, std::string> unset_variables(const config::Table& table) {
   std::map<std::string, std::string> variables;
   for (const std::string& name : table.keys()) {
     const std::string value = table.string(name).value_or("");
-    if (std::getenv(name.c_str()) == nullptr) variables[name] = value;
+    const char* own = std::getenv(name.c_str());
+    if (own == nullptr || *own == '\0') variables[name] = value;
   }
   return variables;
 }

@@ -34,7 +34,7 @@ def test_the_example_scenario_and_the_manuals_run_on_every_back_end(tracevet):
 
     found = statuses(done.json)
     expected = {"three-negations": "pass", "linear-layer": "pass", "typo": "broken"}
-    assert len(found) == 6
+    assert len(found) == 9
     assert {(name, status) for (_, name), status in found.items()} == set(expected.items())
     assert statuses(tracevet("judge", "--format=json", env={"PATH": ""}).json) == found
     assert re.search(r"^three-negations +Each negation", tracevet(*listing).out, re.MULTILINE)

@@ -10,8 +10,8 @@ from tracevet.worker.scenario import load_scenario, scenario_names
 
 UNSUPPORTED = {
     "cuda": {"fork", "scope-metrics"},
-    "rocm": {"fork", "scope-metrics", "event-sync"},
-    "xpu": {"fork", "event-sync"},
+    "rocm": {"fork", "scope-metrics", "event-sync", "teardown", "teardown-idle"},
+    "xpu": {"fork", "event-sync", "teardown", "teardown-idle"},
 }
 # The real profiler does wrong here whatever the device, in a way that the worker itself sees.
 FAILED = {"odd-paths"}

@@ -15,3 +15,5 @@ def run(rig: Rig) -> None:
         negate(vector, COUNT)
 
     expect_negations(trace, COUNT)
+    # A kernel's record and the one that names its operator may lie in different buffers.
+    trace.expect_on_device(f"kernel arg.'External id'>0 count={COUNT}")

@@ -26,6 +26,7 @@ class Backend:
     kernelless_collectives: Sequence[str] = ()  # Operators of c10d that may run no kernel.
     graph: str | None = None  # The graph class in the device's module.
     compiler: str | None = None  # What Inductor generates: "triton" or "c++".
+    teardown: str | None = None  # The variable that, at 1, detaches the tracer after a recording.
     metrics: Sequence[str] = ()  # Hardware metrics that are above zero for a matrix product.
     metrics_activities: Sequence[str] = ()  # The activity types to trace beside them.
     metrics_config: str | None = None  # Or a custom_profiler_config that asks for `{metrics}`.

@@ -1,6 +1,7 @@
 #include "tracers/cupti/activities.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 #include <pthread.h>
@@ -189,6 +190,15 @@ Activity work_activity(const Record& work) {
     case RecordKind::marker: return event_activity(work);
     default: return kernel_activity(work);
   }
+}
+
+void prolong_kernel(Activity& activity, std::int64_t end) {
+  KernelActivity kernel{};
+  if (activity.size() != sizeof(kernel)) return;
+  std::memcpy(&kernel, activity.data(), sizeof(kernel));
+  if (kernel.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || kernel.end == 0) return;
+  kernel.end = end;
+  activity = bytes_of(kernel);
 }
 
 Activity overhead_activity(CUpti_ActivityOverheadKind kind, Interval time) {

@@ -27,6 +27,8 @@ Activity external_id_activity(CUpti_ExternalCorrelationKind kind, std::uint64_t 
 /// Nothing unless the call waits for something.
 std::optional<Activity> sync_activity(const Record& call);
 Activity work_activity(const Record& work);
+/// Leaves all but a finished kernel as it is.
+void prolong_kernel(Activity& activity, std::int64_t end);
 Activity overhead_activity(CUpti_ActivityOverheadKind kind, Interval time);
 
 }  // namespace softdev

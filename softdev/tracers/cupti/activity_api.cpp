@@ -20,6 +20,9 @@ CUptiResult set_enabled(CUpti_ActivityKind kind, bool on) {
     } else {
       cupti().enabled = on ? cupti().enabled | only(kind) : cupti().enabled & ~only(kind);
     }
+    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+      on ? cupti().buffers.end_held(cupti().now()) : cupti().buffers.hold_unfinished();
+    }
   }
   // CUPTI knows no recordings, but every one that has device work asks for kernels.
   if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) (on ? recording_starts : recording_stops)();

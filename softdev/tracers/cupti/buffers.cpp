@@ -59,6 +59,18 @@ bool Buffers::complete(std::uint64_t serial, const Activity& activity) {
   return true;
 }
 
+void Buffers::hold_unfinished() {
+  for (const auto& [serial, place] : reservations_) place.buffer->held.push_back(place.index);
+}
+
+void Buffers::end_held(std::int64_t now) {
+  for (Buffer& buffer : buffers_) {
+    for (const std::size_t index : std::exchange(buffer.held, {})) {
+      prolong_kernel(buffer.records[index], now);
+    }
+  }
+}
+
 void Buffers::flush(bool forced) {
   if (forced) give_up_reservations();
   std::erase_if(open_, [&](const auto& open) { return forced || open.second->incomplete == 0; });

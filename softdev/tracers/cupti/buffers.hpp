@@ -36,6 +36,11 @@ class Buffers {
   /// it out. Returns whether there was a reservation.
   bool complete(std::uint64_t serial, const Activity& activity);
 
+  /// Kineto's history tells of this, and CUPTI's documentation does not: a kernel that is running
+  /// as tracing is disabled, and is not flushed before it is enabled again, seems to end only then.
+  void hold_unfinished();
+  void end_held(std::int64_t now);
+
   /// A forced flush also delivers incomplete records, which then stay so.
   void flush(bool forced);
   /// Forgets the callbacks and every buffer, without delivering any.
@@ -53,6 +58,7 @@ class Buffers {
     std::size_t incomplete = 0;
     bool is_full = false;
     std::vector<Activity> records;
+    std::vector<std::size_t> held;  ///< Indices of records.
   };
   using Place = std::list<Buffer>::iterator;
 

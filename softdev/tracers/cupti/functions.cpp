@@ -14,7 +14,7 @@ Function function_of(Api api) {
     case Api::driver_launch_kernel: return DRIVER(cuLaunchKernel);
     case Api::driver_launch_kernel_ex: return DRIVER(cuLaunchKernelEx);
     case Api::launch_graph: return RUNTIME(cudaGraphLaunch, 10000);
-    case Api::memcpy: return RUNTIME(cudaMemcpy, 3020);
+    case Api::memcpy:
     case Api::memcpy_async: return RUNTIME(cudaMemcpyAsync, 3020);
     case Api::memset_async: return RUNTIME(cudaMemsetAsync, 3020);
     case Api::stream_synchronize: return RUNTIME(cudaStreamSynchronize, 3020);
@@ -37,6 +37,7 @@ std::optional<Function> query_before(Api api) {
 }
 
 std::optional<Function> query_after(Api api) {
+  if (api == Api::memcpy) return function_of(Api::stream_synchronize);
   return api == Api::launch_kernel ? std::optional(RUNTIME(cudaGetLastError, 3020)) : std::nullopt;
 }
 

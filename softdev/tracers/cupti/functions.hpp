@@ -11,7 +11,8 @@ namespace softdev {
 
 Function function_of(Api api);
 
-/// PyTorch surrounds a call with queries, most of which Kineto is meant to leave out.
+/// PyTorch surrounds a call with queries, most of which Kineto is meant to leave out. To
+/// block, it follows a copy with a wait for the stream.
 std::optional<Function> query_before(Api api);
 std::optional<Function> query_after(Api api);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -53,6 +54,11 @@ struct CuptiState {
   Subscriber subscriber;
   Buffers buffers;
   Runtime runtime{};
+
+  std::int64_t now() const {
+    if (const CUpti_TimestampCallbackFunc own = clock) return static_cast<std::int64_t>(own());
+    return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  }
 };
 
 /// Never destroyed: Kineto may stop as the process exits.

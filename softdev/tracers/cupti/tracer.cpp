@@ -2,7 +2,6 @@
 
 #include "tracing/tracer.hpp"
 
-#include <chrono>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -53,16 +52,11 @@ void notify(const Function& function, CUpti_ApiCallbackSite site, const Record& 
 
 class CuptiTracer final : public Tracer {
  public:
-  std::int64_t now() override {
-    if (const CUpti_TimestampCallbackFunc clock = cupti().clock) {
-      return static_cast<std::int64_t>(clock());
-    }
-    return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-  }
+  std::int64_t now() override { return cupti().now(); }
 
   bool enter(Record& call) override {
     create_context(call.device);
-    if (const auto query = query_before(call.api)) make_query(*query);
+    if (const auto query = query_before(call.api)) make_query(*query, {});
     const bool is_traced = begin(function_of(call.api), call);
     if (launches_kernel(call.api)) load_kernel(call);
     return is_traced;
@@ -92,7 +86,10 @@ class CuptiTracer final : public Tracer {
 
   void leave(const Record& call) override {
     notify(function_of(call.api), CUPTI_API_EXIT, call);
-    if (const auto query = query_after(call.api)) make_query(*query);
+    const Record wait{.api = Api::stream_synchronize, .device = call.device, .stream = call.stream};
+    if (const auto query = query_after(call.api)) {
+      make_query(*query, call.api == Api::memcpy ? wait : Record());
+    }
   }
 
  private:
@@ -122,8 +119,7 @@ class CuptiTracer final : public Tracer {
   }
 
   /// A whole call that does nothing.
-  void make_query(const Function& function) {
-    Record call;
+  void make_query(const Function& function, Record call) {
     if (begin(function, call)) {
       call.time = {now(), now()};
       write_call(function, call);

@@ -1,0 +1,45 @@
+"""A tracer that is detached after each recording comes back whole for the next."""
+
+import os
+import time
+
+from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
+from tracevet.scenarios._options import detach_after_recordings
+from tracevet.worker.device import Device
+from tracevet.worker.scenario import Rig, scenario
+
+ROUNDS = 3
+HASTY_RECORDINGS = 5
+COUNT = 4
+PATIENCE = 5  # In seconds.
+
+
+def threads() -> set[str]:
+    return set(os.listdir("/proc/self/task"))  # noqa: PTH208
+
+
+def await_teardown(device: Device, lasting_threads: set[str]) -> None:
+    """Kineto starts a thread for it, which waits for the next call to the device's runtime."""
+    deadline = time.monotonic() + PATIENCE
+    while threads() - lasting_threads and time.monotonic() < deadline:
+        device.synchronize()
+        time.sleep(0.005)
+
+
+@scenario()
+def run(rig: Rig) -> None:
+    detach_after_recordings(rig.device.backend)
+    vector = warmed_up_vector(rig.device)
+
+    for index in range(ROUNDS):
+        with rig.recorder.record(f"trace-{index}") as trace:
+            negate(vector, COUNT)
+            lasting_threads = threads()
+        expect_negations(trace, COUNT)
+        await_teardown(rig.device, lasting_threads)
+
+    # These need only survive: a teardown that is still due takes the tracer from the next one.
+    for _ in range(HASTY_RECORDINGS):
+        with rig.recorder.session(synchronize=False):
+            negate(vector, COUNT)
+    await_teardown(rig.device, lasting_threads)
