@@ -102,6 +102,24 @@ bool gives_away(const Match& match, const Words& words, std::string_view line) {
          (is_cut && size >= shortest_value && (match.has_start || match.has_end));
 }
 
+std::vector<std::string_view> hidden_parts(std::string_view line, const Words& words,
+                                           const std::vector<bool>& is_hidden) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 1; at + 1 < is_hidden.size(); ++at) {
+    if (!is_hidden[at]) continue;
+    const std::string_view part =
+        line.substr(words.origins[at], words.origins[at + 1] - words.origins[at]);
+    // These may be the format's own, between two strings.
+    if (part.find_first_of("\"'`<>") != std::string_view::npos) continue;
+    if (!parts.empty() && parts.back().end() == part.begin()) {
+      parts.back() = {parts.back().begin(), part.end()};
+    } else {
+      parts.push_back(part);
+    }
+  }
+  return parts;
+}
+
 }  // namespace
 
 void Redactor::add(std::string_view value) {
@@ -154,21 +172,7 @@ std::string Redactor::redact_line(std::string_view line) const {
       std::fill_n(is_hidden.begin() + static_cast<std::ptrdiff_t>(at), size, true);
     }
   }
-
-  std::vector<std::string_view> parts;
-  for (std::size_t at = 1; at + 1 < is_hidden.size(); ++at) {
-    if (!is_hidden[at]) continue;
-    const std::string_view part =
-        line.substr(words.origins[at], words.origins[at + 1] - words.origins[at]);
-    // These may be the format's own, between two strings.
-    if (part.find_first_of("\"'`<>") != std::string_view::npos) continue;
-    if (!parts.empty() && parts.back().end() == part.begin()) {
-      parts.back() = {parts.back().begin(), part.end()};
-    } else {
-      parts.push_back(part);
-    }
-  }
-  return blot_out(line, parts);
+  return blot_out(line, hidden_parts(line, words, is_hidden));
 }
 
 std::string blot_out(std::string_view text, std::span<const std::string_view> parts) {
