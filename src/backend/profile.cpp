@@ -57,6 +57,15 @@ WorkTraits parse_work(const config::Table& table, const WorkTraits& common) {
           .drained_by_event_syncs = table.boolean("drained_by_event_syncs").value_or(false)};
 }
 
+ArgTraits parse_args(const config::Table& table, const ArgTraits& common) {
+  table.allow_only({"optional", "unknown_stream", "unlinked_tracer"});
+  ArgTraits args{.optional = table.strings("optional"),
+                 .unknown_stream = table.integer("unknown_stream"),
+                 .unlinked_tracer = table.strings("unlinked_tracer")};
+  args.optional.insert(args.optional.end(), common.optional.begin(), common.optional.end());
+  return args;
+}
+
 std::map<std::string, std::string> parse_strings(const config::Table& table) {
   std::map<std::string, std::string> strings;
   for (const std::string& key : table.keys()) strings[key] = table.string(key).value_or("");
@@ -64,11 +73,15 @@ std::map<std::string, std::string> parse_strings(const config::Table& table) {
 }
 
 Quirks parse_quirks(const config::Table& table) {
-  table.allow_only({"calls_overlap", "work_without_correlation", "correlation_per_thread",
-                    "unlisted_devices", "tids_are_not_streams", "bare_collective_kernels",
-                    "flowless_driver_calls"});
+  table.allow_only({"calls_overlap", "slices_overlap", "rough_device_clock",
+                    "flows_start_at_operators", "work_without_correlation",
+                    "correlation_per_thread", "unlisted_devices", "tids_are_not_streams",
+                    "bare_collective_kernels", "flowless_driver_calls"});
   const auto flag = [&](std::string_view key) { return table.boolean(key).value_or(false); };
   return {.calls_overlap = flag("calls_overlap"),
+          .slices_overlap = flag("slices_overlap"),
+          .rough_device_clock = flag("rough_device_clock"),
+          .flows_start_at_operators = flag("flows_start_at_operators"),
           .work_without_correlation = flag("work_without_correlation"),
           .correlation_per_thread = flag("correlation_per_thread"),
           .unlisted_devices = flag("unlisted_devices"),
@@ -93,13 +106,16 @@ bool admits(const util::Globs& patterns, std::string_view text) {
 
 Profile Profile::parse(std::string name, const config::Table& table, const Profile& common) {
   if (table.has("simulates")) table.allow_only({"summary", "simulates", "signs", "torch"});
-  table.allow_only({"summary", "simulates", "signs", "events", "calls", "work", "quirks", "faults",
-                    "torch", "integration", "kernel_names", "kernel_operators"});
+  table.allow_only({"summary", "simulates", "caveat", "signs", "events", "calls", "work", "args",
+                    "quirks", "faults", "torch", "integration", "kernel_names",
+                    "kernel_operators"});
   Profile profile{.name = std::move(name),
                   .summary = table.string("summary").value_or(""),
                   .simulates = table.string("simulates").value_or(""),
+                  .caveat = table.string("caveat").value_or(""),
                   .signs = parse_signs(table.table("signs")),
                   .work = parse_work(table.table("work"), common.work),
+                  .args = parse_args(table.table("args"), common.args),
                   .quirks = parse_quirks(table.table("quirks")),
                   .faults = parse_strings(table.table("faults"))};
   for (const config::Table& pattern : table.tables("events")) {
@@ -123,13 +139,13 @@ void Profile::inherit(const Profile& vendor) {
                  .kineto_symbols = vendor.integration.kineto_symbols};
 }
 
-Kind Profile::kind_of(std::string_view category, std::string_view event_name) const {
+std::optional<Kind> Profile::kind_of(std::string_view category, std::string_view event_name) const {
   for (const EventPattern& pattern : events) {
     if (admits(pattern.categories, category) && admits(pattern.names, event_name)) {
       return pattern.kind;
     }
   }
-  return Kind::other;
+  return std::nullopt;
 }
 
 Role Profile::role_of(std::string_view call_name) const {

@@ -30,6 +30,9 @@ struct EventPattern {
 /// Ways in which healthy traces of a back end depart from the rules.
 struct Quirks {
   bool calls_overlap = false;
+  bool slices_overlap = false;
+  bool rough_device_clock = false;
+  bool flows_start_at_operators = false;
   bool work_without_correlation = false;
   bool correlation_per_thread = false;
   bool unlisted_devices = false;
@@ -50,6 +53,15 @@ struct WorkTraits {
   bool drained_by_event_syncs = false;
 };
 
+/// Which args an event may lack, and what some of them mean.
+struct ArgTraits {
+  util::Globs optional;  ///< An event may lack these though its like have them.
+  std::optional<std::int64_t> unknown_stream;  ///< What the tracer writes when it cannot tell.
+  /// A tracer that gives launches no External id is known by keys that it has, and `!keys` it
+  /// lacks.
+  std::vector<std::string> unlinked_tracer;
+};
+
 /// What building PyTorch for the back end, and running PyTorch's own tests, take.
 struct Integration {
   std::map<std::string, std::string> build_variables;
@@ -63,12 +75,14 @@ struct Profile {
   std::string name;
   std::string summary;
   std::string simulates;  ///< The back end whose tracing library this one stands in for, if any.
+  std::string caveat;     ///< What its traces never hold. Each gets it as a note.
   Signs signs;
   std::vector<EventPattern> events;
   std::array<util::Globs, role_names.size()> calls;
   util::Globs flow_starters;       ///< Besides kernel and graph launches, which always do.
   util::Globs dependent_launches;  ///< Calls whose kernels may start before the previous one ends.
   WorkTraits work;
+  ArgTraits args;
   Quirks quirks;
   std::map<std::string, std::string> faults;  ///< What `--inject` can ask of it, with summaries.
   std::optional<TorchSettings> torch;         ///< Absent if traces can be checked, but nothing run.
@@ -81,7 +95,8 @@ struct Profile {
   /// them.
   void inherit(const Profile& vendor);
 
-  Kind kind_of(std::string_view category, std::string_view event_name) const;
+  /// Empty if no pattern matches.
+  std::optional<Kind> kind_of(std::string_view category, std::string_view event_name) const;
   Role role_of(std::string_view call_name) const;
 };
 

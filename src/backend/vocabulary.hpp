@@ -18,6 +18,7 @@ enum class Kind : std::uint8_t {
   kernel,
   copy,
   memset,
+  graph_node,  ///< Other work that a graph puts on a stream, such as a host callback.
   device_annotation,
   device_wait,   ///< The device's own record of a sync or a wait.
   metric_range,  ///< Hardware metrics around a kernel, or in its place.
@@ -31,18 +32,35 @@ enum class Kind : std::uint8_t {
   other,
 };
 
-constexpr std::array<std::string_view, 20> kind_names{
-    "op",          "annotation",   "python",        "memory",   "runtime-call",
-    "driver-call", "kernel",       "copy",          "memset",   "device-annotation",
-    "device-wait", "metric-range", "counter",       "session",  "window-start",
-    "window-end",  "launch-flow",  "gradient-flow", "metadata", "other"};
+constexpr std::array<std::string_view, 21> kind_names{"op",
+                                                      "annotation",
+                                                      "python",
+                                                      "memory",
+                                                      "runtime-call",
+                                                      "driver-call",
+                                                      "kernel",
+                                                      "copy",
+                                                      "memset",
+                                                      "graph-node",
+                                                      "device-annotation",
+                                                      "device-wait",
+                                                      "metric-range",
+                                                      "counter",
+                                                      "session",
+                                                      "window-start",
+                                                      "window-end",
+                                                      "launch-flow",
+                                                      "gradient-flow",
+                                                      "metadata",
+                                                      "other"};
 
 constexpr bool is_call(Kind kind) {
   return kind == Kind::runtime_call || kind == Kind::driver_call;
 }
 
 constexpr bool is_work(Kind kind) {
-  return kind == Kind::kernel || kind == Kind::copy || kind == Kind::memset;
+  return kind == Kind::kernel || kind == Kind::copy || kind == Kind::memset ||
+         kind == Kind::graph_node;
 }
 
 constexpr bool is_host_slice(Kind kind) {
@@ -74,6 +92,8 @@ constexpr std::array<std::string_view, 12> role_names{
 constexpr bool is_launch(Role role) {
   return role == Role::kernel_launch || role == Role::graph_launch;
 }
+
+constexpr bool asks_for_work(Role role) { return role <= Role::memset; }
 
 /// In the order that breaks ties between name patterns.
 enum class KernelClass : std::uint8_t {

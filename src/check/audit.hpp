@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -24,6 +25,8 @@ using util::Nanoseconds;
 
 /// "hipGraphLaunch, correlation 412"
 std::string describe(Event event);
+/// " (ts 5000015.250, pid 100, tid 7)": how to find it in a viewer.
+std::string whereabouts(Event event);
 /// "ProfilerStep#4 follows ProfilerStep#2"
 std::string relate(const Violation& pair, std::string_view relation);
 
@@ -31,6 +34,14 @@ std::string relate(const Violation& pair, std::string_view relation);
 inline Parameters out_of(std::size_t total) {
   return {{"total", static_cast<std::int64_t>(total)}};
 }
+
+/// A finding, and the events behind it by their offsets in the file.
+struct Found {
+  static constexpr std::uint64_t no_event = ~std::uint64_t{0};
+
+  model::Finding finding;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> violations;
+};
 
 /// Collects what one rule finds in one trace.
 class Audit {
@@ -59,6 +70,7 @@ class Audit {
               std::span<const model::Example> examples = {});
 
   /// They lack their rule and path. The trace must still be there.
+  std::vector<Found> take_found();
   std::vector<model::Finding> take_findings();
 
  private:
@@ -66,7 +78,7 @@ class Audit {
   Nanoseconds tolerance_;
   std::uint64_t checked_ = 0;
   std::map<const Code*, Violations> flagged_;
-  std::vector<model::Finding> findings_;
+  std::vector<Found> found_;
 };
 
 }  // namespace tracevet::check

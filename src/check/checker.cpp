@@ -1,15 +1,14 @@
 #include "check/checker.hpp"
 
+#include "check/edits.hpp"
 #include "check/expect/judge.hpp"
 #include "util/parallel.hpp"
 
 namespace tracevet::check {
 namespace {
 
-void add_findings(std::string_view rule, std::vector<model::Finding> findings,
-                  model::TraceReport& report) {
+void add_findings(std::vector<model::Finding> findings, model::TraceReport& report) {
   for (model::Finding& finding : findings) {
-    finding.rule = rule;
     finding.path = report.path;
     const auto place =
         std::ranges::upper_bound(report.findings, finding.severity, {}, &model::Finding::severity);
@@ -17,11 +16,18 @@ void add_findings(std::string_view rule, std::vector<model::Finding> findings,
   }
 }
 
-/// What is missing from a damaged file is the damage's doing, which has its own finding.
-void excuse(model::Finding& finding) {
+/// What is missing from a damaged or thinned file is no fault of the profiler's.
+void excuse(model::Finding& finding, const Trace& trace) {
   if (finding.severity == Severity::note) return;
+  const bool is_common = 10 * static_cast<std::int64_t>(finding.count) >= finding.number("total");
+  if (trace.has_lost_events()) {
+    finding.message += ", perhaps because the file has lost events";
+  } else if (is_common && lacks_short_slices(trace)) {
+    finding.message += ", perhaps because short slices were filtered out";
+  } else {
+    return;
+  }
   finding.severity = Severity::note;
-  finding.message += ", perhaps because the file has lost events";
 }
 
 }  // namespace
@@ -40,12 +46,7 @@ util::Globs Checker::wanted_args(std::span<const Expectation> expectations) cons
   };
   for (const Rule* rule : rules_) add(rule->args);
   for (const Expectation& expectation : expectations) add(expectation.args());
-  // The back end is not known until the trace has been read.
-  for (const backend::Profile& profile : registry_.profiles()) {
-    add(profile.work.kernel_args);
-    add(profile.work.launched_kernel_args);
-    add(profile.work.copy_args);
-  }
+  add({"stream"});
   return wanted;
 }
 
@@ -56,20 +57,53 @@ Audit Checker::audit_for(const Rule& rule) const {
           own == settings_.rules.end() ? usual : own->second.tolerance.value_or(usual)};
 }
 
-void Checker::record(const Rule& rule, Audit& audit, model::TraceReport& report,
-                     bool is_excused) const {
+void Checker::record(const Rule& rule, Audit& audit, Ledger& ledger, model::TraceReport& report,
+                     const Trace* trace) const {
   std::ranges::find(report.rules, rule.id, &model::Coverage::rule)->checked += audit.checked();
   const auto own = settings_.rules.find(rule.id);
-  std::vector<model::Finding> findings = audit.take_findings();
-  std::ranges::stable_sort(findings, {}, [&](const model::Finding& finding) {
-    return std::ranges::find(rule.codes, finding.code, &Code::id);
-  });
-  for (model::Finding& finding : findings) {
-    if (is_excused) excuse(finding);
-    if (own == settings_.rules.end() || finding.severity == Severity::note) continue;
-    finding.severity = own->second.severity.value_or(finding.severity);
+  for (Found& found : audit.take_found()) {
+    model::Finding& finding = found.finding;
+    if (rule.needs_every_event && trace != nullptr) excuse(finding, *trace);
+    if (own != settings_.rules.end() && finding.severity != Severity::note)
+      finding.severity = own->second.severity.value_or(finding.severity);
+    ledger.add(rule, std::move(found), audit.checked());
   }
-  add_findings(rule.id, std::move(findings), report);
+}
+
+template <typename Which>
+void Checker::apply(const Trace& trace, const Which& which, unsigned threads, Ledger& ledger,
+                    model::TraceReport& report, std::optional<Rank>* rank) const {
+  std::vector<std::pair<const Rule*, Audit>> audits;
+  for (const Rule* rule : rules_) {
+    if (rule->check != nullptr && which(*rule)) audits.emplace_back(rule, audit_for(*rule));
+  }
+  util::parallel_for(audits.size() + 1, threads, [&](std::size_t index) {
+    if (index < audits.size()) {
+      audits[index].first->check(trace, audits[index].second);
+    } else if (rank != nullptr) {
+      *rank = Rank::of(trace, report.path);
+    }
+  });
+  for (auto& [rule, audit] : audits) record(*rule, audit, ledger, report, &trace);
+}
+
+void Checker::apply_to_ranks(const Trace& file, unsigned threads, Ledger& ledger,
+                             model::TraceReport& report) const {
+  apply(file, [](const Rule& rule) { return rule.judges_file; }, threads, ledger, report);
+  std::vector<Rank> job;
+  for (const trace::MergedRank& rank : file.merged_ranks()) {
+    const Trace own(file, rank, threads);
+    apply(own, [](const Rule& rule) { return !rule.judges_file; }, threads, ledger, report);
+    job.push_back(Rank::of(own, report.path, rank.number));
+  }
+  // Replicas that are served side by side have a world each, and the file does not part them.
+  if (job.size() < 2 || job.front().world_size.value_or(std::ssize(job)) < std::ssize(job)) return;
+  for (const Rule* rule : rules_) {
+    if (rule->check_job == nullptr) continue;
+    std::vector<Audit> audits(job.size(), audit_for(*rule));
+    rule->check_job(job, audits);
+    for (Audit& audit : audits) record(*rule, audit, ledger, report);
+  }
 }
 
 Checked Checker::check(std::unique_ptr<trace::Source> file, const std::string& path,
@@ -95,27 +129,28 @@ Checked Checker::check(const Trace& trace, const std::string& path,
                              .events = trace.size(),
                              .device_events = trace.calls().size() + trace.work().size()}};
 
-  std::vector<Audit> audits;
+  model::TraceReport& report = checked.report;
+  for (const Rule* rule : rules_) report.rules.push_back({.rule = std::string(rule->id)});
+
+  Ledger ledger;
+  if (trace.merged_ranks().empty()) {
+    apply(trace, [](const Rule&) { return true; }, threads, ledger, report, &checked.rank);
+  } else {
+    apply_to_ranks(trace, threads, ledger, report);
+  }
   for (const Rule* rule : rules_) {
-    audits.push_back(audit_for(*rule));
-    checked.report.rules.push_back({.rule = std::string(rule->id)});
+    if (rule->review == nullptr) continue;
+    Audit audit = audit_for(*rule);
+    rule->review(trace, report.rules, audit);
+    record(*rule, audit, ledger, report);
   }
-  util::parallel_for(rules_.size() + 1, threads, [&](std::size_t index) {
-    if (index == rules_.size()) {
-      checked.rank = Rank::of(trace, path);
-    } else if (rules_[index]->check != nullptr) {
-      rules_[index]->check(trace, audits[index]);
-    }
-  });
-  for (std::size_t index = 0; index < rules_.size(); ++index) {
-    record(*rules_[index], audits[index], checked.report,
-           rules_[index]->needs_every_event && trace.has_lost_events());
-  }
+  add_findings(ledger.close(report.rules, settings_.examples), report);
 
   for (const Expectation& expectation : expectations) {
     std::vector<model::Finding> findings = judge(expectation, trace, settings_.examples);
     checked.report.expectations.push_back({.spec = expectation.spec, .met = findings.empty()});
-    add_findings(expectation_id, std::move(findings), checked.report);
+    for (model::Finding& finding : findings) finding.rule = expectation_id;
+    add_findings(std::move(findings), report);
   }
   return checked;
 }
@@ -136,8 +171,12 @@ void Checker::check_as_set(std::span<Checked> traces) const {
       if (rule->check_job == nullptr) continue;
       std::vector<Audit> audits(job.size(), audit_for(*rule));
       rule->check_job(members, audits);
-      for (std::size_t index = 0; index < job.size(); ++index)
-        record(*rule, audits[index], *reports[job[index]]);
+      for (std::size_t index = 0; index < job.size(); ++index) {
+        model::TraceReport& report = *reports[job[index]];
+        Ledger ledger;
+        record(*rule, audits[index], ledger, report);
+        add_findings(ledger.close(report.rules, settings_.examples), report);
+      }
     }
   }
 }

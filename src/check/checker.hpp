@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "check/expect/expectation.hpp"
+#include "check/ledger.hpp"
 #include "check/rank.hpp"
 #include "check/rule.hpp"
 #include "check/settings.hpp"
@@ -45,8 +46,14 @@ class Checker {
  private:
   util::Globs wanted_args(std::span<const Expectation> expectations) const;
   Audit audit_for(const Rule& rule) const;
-  void record(const Rule& rule, Audit& audit, model::TraceReport& report,
-              bool is_excused = false) const;
+  /// `which` chooses among the rules for one trace. Any `rank` is read beside them.
+  template <typename Which>
+  void apply(const Trace& trace, const Which& which, unsigned threads, Ledger& ledger,
+             model::TraceReport& report, std::optional<Rank>* rank = nullptr) const;
+  void apply_to_ranks(const Trace& file, unsigned threads, Ledger& ledger,
+                      model::TraceReport& report) const;
+  void record(const Rule& rule, Audit& audit, Ledger& ledger, model::TraceReport& report,
+              const Trace* trace = nullptr) const;
 
   const backend::Registry& registry_;
   Settings settings_;

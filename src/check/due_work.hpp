@@ -17,6 +17,9 @@ class DueWork {
  public:
   explicit DueWork(const Trace& trace);
 
+  /// For launches that have no work, in order of time.
+  std::vector<Due> of_idle(const Violations& launches) const;
+  /// If it went to the stream that its like did.
   Due of(Event launch) const;
 
  private:
@@ -33,6 +36,14 @@ class DueWork {
   /// The same for any stream that a launch from a site with no work can have used.
   Nanoseconds drained_around(Event launch) const;
 
+  /// Whether some stream was still behind with its work when this was launched.
+  bool meets_backlog(Event launch) const;
+  /// The first of its thread's landmarks to come after it.
+  std::vector<Event>::const_iterator next_landmark(Event launch) const;
+
+  /// By the time until which streams are drained: when the last work of any so far ends.
+  std::map<Nanoseconds, Nanoseconds> busy_until_;
+  std::map<Site, Nanoseconds> last_with_work_;
   std::vector<Nanoseconds> streams_;           ///< By row.
   std::vector<std::vector<Event>> landmarks_;  ///< By row: calls with work, and stream waits.
   std::map<Site, Drained> by_site_;
@@ -40,6 +51,7 @@ class DueWork {
   Drained used_streams_;
   Drained whole_devices_;
   bool rows_are_streams_;
+  bool has_kernels_;
 };
 
 }  // namespace tracevet::check

@@ -45,8 +45,13 @@ class CollectiveReader {
       std::string signature =
           source == Source::records ? signature_of(event) : std::string(event.name());
       if (signature.empty()) continue;
-      rank.collectives[{source, event.arg(group_).text()}].push_back(
-          {std::move(signature), step_of(event), event.place()});
+      std::string group = event.arg(group_).text();
+      // PyTorch names its default group "0".
+      const bool is_worldwide =
+          group.empty() ? rank.world_size && event.arg(group_size_).integer() == rank.world_size
+                        : group == "0";
+      rank.collectives[{source, std::move(group), is_worldwide}].push_back(
+          {std::move(signature), step_of(event), event.place(), whereabouts(event)});
     }
     // Records that name their groups say all that the other sources do, and more.
     if (std::ranges::any_of(rank.collectives,
@@ -90,6 +95,7 @@ class CollectiveReader {
   trace::ArgKey name_ = trace_.key("Collective name");
   trace::ArgKey size_ = trace_.key("In msg nelems");
   trace::ArgKey group_ = trace_.key("Process Group Name");
+  trace::ArgKey group_size_ = trace_.key("Group size");
   std::vector<Event> steps_;
 };
 
@@ -155,15 +161,18 @@ bool is_whole(std::span<const Rank> ranks, const Job& job) {
 }  // namespace
 
 std::vector<std::string> Rank::args() {
-  return {"Collective name", "In msg nelems", "Process Group Name"};
+  return {"Collective name", "In msg nelems", "Process Group Name", "Group size"};
 }
 
 std::optional<Rank> Rank::of(const Trace& trace, std::string path) {
+  const auto number = trace.header().integer("distributedInfo.rank");
+  return number ? std::optional(of(trace, std::move(path), *number)) : std::nullopt;
+}
+
+Rank Rank::of(const Trace& trace, std::string path, std::int64_t number) {
   const trace::Header& header = trace.header();
-  const auto number = header.integer("distributedInfo.rank");
-  if (!number) return std::nullopt;
   Rank rank{.path = std::move(path),
-            .number = *number,
+            .number = number,
             .world_size = header.integer("distributedInfo.world_size"),
             .group_count = header.integer("distributedInfo.pg_count"),
             .start = util::longest_time};

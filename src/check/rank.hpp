@@ -18,6 +18,7 @@ struct Collective {
   std::string signature;  ///< Its name and whatever else must be the same on every rank.
   std::optional<std::int64_t> step;
   model::Place place;
+  std::string whereabouts;
 };
 
 /// One of the ways in which a trace lists its collectives.
@@ -25,7 +26,8 @@ struct Sequence {
   enum class Source : std::uint8_t { records, operators, annotations };
 
   Source source = Source::records;
-  std::string group;  ///< Empty if the trace does not say.
+  std::string group;          ///< Empty if the trace does not say.
+  bool is_worldwide = false;  ///< Its collectives say that every rank took part.
 
   auto operator<=>(const Sequence&) const = default;
 };
@@ -44,6 +46,7 @@ struct Rank {
 
   /// Empty if the trace has no rank.
   static std::optional<Rank> of(const Trace& trace, std::string path);
+  static Rank of(const Trace& trace, std::string path, std::int64_t number);
   /// The args that `of` reads.
   static std::vector<std::string> args();
 };

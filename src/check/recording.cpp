@@ -27,6 +27,15 @@ Recording Recording::of(const Trace& trace) {
   return {std::ranges::min(starts), window.end.value_or(util::add_times(median, day))};
 }
 
+bool is_recent(const Trace& trace) {
+  const backend::Profile& profile = trace.profile();
+  return std::ranges::any_of(trace.header().entries(), [&](const trace::Header::Entry& entry) {
+    // A simulated back end has signs of its own, and its vendor's header.
+    return entry.path.ends_with("_version") &&
+           (!profile.simulates.empty() || util::any_matches(profile.signs.header_keys, entry.path));
+  });
+}
+
 std::optional<std::int64_t> step_number(Event event) {
   constexpr std::string_view prefix = "ProfilerStep#";
   if (event.kind() != Kind::annotation || !event.name().starts_with(prefix)) return std::nullopt;

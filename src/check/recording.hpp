@@ -23,6 +23,10 @@ struct Recording {
   }
 };
 
+/// Whether the header has its tracer's version, which Kineto has written since September 2024.
+/// Older traces all lack some things, and nobody can act on being told.
+bool is_recent(const Trace& trace);
+
 /// The N of a host's `ProfilerStep#N`.
 std::optional<std::int64_t> step_number(Event event);
 

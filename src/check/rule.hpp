@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/audit.hpp"
+#include "model/check_report.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::check {
@@ -17,7 +18,11 @@ namespace rules {
 using enum model::Severity;
 }
 
-/// One file in rules/ defines each. It has either `check` or `check_job`.
+/// What can be wrong with an event. A bad event sets off several rules of one aspect, and only the
+/// first of the most severe is reported.
+enum Aspect : std::uint8_t { about_times = 1, about_links = 2, about_fields = 4 };
+
+/// One file in rules/ defines each. It has one of `check`, `review` and `check_job`.
 struct Rule {
   std::string_view id;
   std::string_view summary;
@@ -27,7 +32,13 @@ struct Rule {
   std::optional<Nanoseconds> tolerance;
   /// It finds events missing, which in a damaged file is only a consequence.
   bool needs_every_event = false;
+  /// It judges a file of merged ranks whole. Other rules see each rank as a trace of its own.
+  bool judges_file = false;
+  int aspects = 0;
   void (*check)(const Trace& trace, Audit& audit) = nullptr;
+  /// Runs after the checks, and is told how much each looked at.
+  void (*review)(const Trace& trace, std::span<const model::Coverage> others,
+                 Audit& audit) = nullptr;
   /// Judges the traces of one job together. Each has the audit at its own index.
   void (*check_job)(std::span<const Rank> ranks, std::span<Audit> audits) = nullptr;
 };

@@ -138,6 +138,7 @@ class Surveyor {
       case Kind::kernel:
       case Kind::copy:
       case Kind::memset: add_work(event, count); break;
+      case Kind::graph_node: shape_.add(Aspect::work, "graph node " + name, count); break;
       case Kind::device_annotation: shape_.add(Aspect::work, "annotation " + name, count); break;
       case Kind::device_wait: shape_.add(Aspect::work, "wait " + name, count); break;
       case Kind::metric_range: shape_.add(Aspect::work, "ranges with metrics", count); break;

@@ -45,7 +45,15 @@ static void fields(JsonWriter& json, const Kernel& it) {
   json("name", it.name)("class", it.kernel_class).flatten("count", it.usage);
 }
 
-static void fields(JsonWriter& json, const KernelReport& it) { json("kernels", it.kernels); }
+static void fields(JsonWriter& json, const ClassUsage& it) {
+  json("class", it.kernel_class)("count", it.usage.count)("total_ns", it.usage.total);
+  json("share", it.share);
+}
+
+static void fields(JsonWriter& json, const KernelReport& it) {
+  json("kernels", it.kernels);
+  if (!it.classes.empty()) fields(json("classes", it.classes), it.total);
+}
 
 static void fields(JsonWriter& json, const Change& it) {
   json("problem", it.problem)("action", it.action)("count", it.count)("examples", it.examples);

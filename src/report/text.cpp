@@ -67,6 +67,14 @@ class TextWriter {
         line("{}\t{}", kernel_class, printable(name));
       }
     }
+    if (report.classes.empty()) return;
+    const auto sum = [&](std::string_view name, const model::KernelUsage& usage, double share) {
+      line("{:<11} {:>9} {:>9} {:>6.1f}%", name, util::with_commas(usage.count),
+           util::format_duration(usage.total), 100 * share);
+    };
+    line("\n{:<11} {:>9} {:>9} {:>7}", "class", "count", "time", "share");
+    for (const auto& [name, usage, share] : report.classes) sum(name, usage, share);
+    sum("total", report.total, report.total.total > 0 ? 1 : 0);
   }
 
   void write(const model::RepairReport& report) {

@@ -2,11 +2,17 @@
 
 namespace tracevet::trace {
 
+EventRecord Columns::operator[](EventId id) const {
+  return {phase[id], fields[id],   label[id],       row[id],         key_list[id],
+          start[id], duration[id], correlation[id], external_id[id], place[id]};
+}
+
 void Columns::add(const EventRecord& event) {
   phase.push_back(event.phase);
   fields.push_back(event.fields);
   label.push_back(event.label);
   row.push_back(event.row);
+  key_list.push_back(event.key_list);
   start.push_back(event.start);
   duration.push_back(event.duration);
   correlation.push_back(event.correlation);
@@ -20,6 +26,7 @@ void Columns::append(const Columns& batch, model::Place origin) {
   fields.append(batch.fields);
   label.append(batch.label);
   row.append(batch.row);
+  key_list.append(batch.key_list);
   start.append(batch.start);
   duration.append(batch.duration);
   correlation.append(batch.correlation);
@@ -33,8 +40,8 @@ void Columns::append(const Columns& batch, model::Place origin) {
 
 void Columns::clear() {
   const auto clear_all = [](auto&... column) { (column.clear(), ...); };
-  clear_all(phase, fields, label, row, start, duration, correlation, external_id, place, args_end,
-            args);
+  clear_all(phase, fields, label, row, key_list, start, duration, correlation, external_id, place,
+            args_end, args);
 }
 
 }  // namespace tracevet::trace

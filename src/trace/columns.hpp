@@ -30,11 +30,12 @@ enum class Field : std::uint8_t {
   correlation,
   external_id,
   quoted_time,  ///< Present if `ts` or `dur` is a number in quotes.
+  quoted_id,
 };
 
-constexpr std::array<std::string_view, 14> field_names{
-    "event", "ph", "cat", "name", "pid",         "tid",         "ts",
-    "dur",   "id", "bp",  "args", "correlation", "External id", "ts"};
+constexpr std::array<std::string_view, 15> field_names{
+    "event", "ph", "cat",  "name",        "pid",         "tid", "ts", "dur",
+    "id",    "bp", "args", "correlation", "External id", "ts",  "id"};
 
 struct FieldStates {
   std::uint16_t present = 0;
@@ -60,6 +61,7 @@ struct Dictionaries {
   Interner rows;    ///< Pid and tid, so that "7" and 7 are the same.
   Interner keys;
   Interner values;
+  Interner key_lists;  ///< The ids of all the keys in an event's args, as bytes.
 };
 
 /// One event, on its way into the columns.
@@ -68,6 +70,7 @@ struct EventRecord {
   FieldStates fields;
   std::uint32_t label = 0;
   std::uint32_t row = 0;
+  std::uint32_t key_list = 0;
   Nanoseconds start = 0;
   Nanoseconds duration = 0;
   std::int64_t correlation = 0;  ///< Of a flow event, its id.
@@ -81,6 +84,7 @@ struct Columns {
   util::Column<FieldStates> fields;
   util::Column<std::uint32_t> label;
   util::Column<std::uint32_t> row;
+  util::Column<std::uint32_t> key_list;
   util::Column<Nanoseconds> start;
   util::Column<Nanoseconds> duration;
   util::Column<std::int64_t> correlation;
@@ -90,6 +94,8 @@ struct Columns {
   util::Column<Arg> args;
 
   std::size_t size() const { return phase.size(); }
+
+  EventRecord operator[](EventId id) const;
 
   /// Its args are those added to `args` since the last event.
   void add(const EventRecord& event);

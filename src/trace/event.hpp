@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "trace/trace.hpp"
 
@@ -71,6 +72,14 @@ class Event {
 
   /// 0 if it has none. Of a flow event, its id.
   std::int64_t correlation() const { return columns().correlation[id_]; }
+  /// The same, with any offset that the merging of ranks gave it.
+  std::int64_t written_correlation() const { return correlation() + trace_->correlation_offset_; }
+  /// Which of the trace's `merged_ranks` it is in, or 0.
+  std::uint32_t rank_index() const {
+    return trace_->rank_indexes_.empty() ? 0 : trace_->rank_indexes_[id_];
+  }
+  /// Equal for a call, its work and their flow.
+  std::pair<std::int64_t, std::uint32_t> link() const { return {correlation(), rank_index()}; }
   /// 0 if it has none.
   std::int64_t external_id() const { return columns().external_id[id_]; }
 
@@ -80,6 +89,8 @@ class Event {
     return has(field) && (fields().malformed & FieldStates::bit(field)) == 0;
   }
 
+  /// Equal for events whose args have the same keys, ids aside. See `Trace::keys_in`.
+  std::uint32_t key_list() const { return columns().key_list[id_]; }
   ArgValue arg(ArgKey key) const {
     const Columns& all = columns();
     for (auto index = id_ == 0 ? 0 : all.args_end[id_ - 1]; index < all.args_end[id_]; ++index) {
@@ -92,8 +103,8 @@ class Event {
   /// Slower, for an event or two.
   ArgValue arg(std::string_view name) const { return arg(trace_->key(name)); }
 
-  /// For work and waits, the call that caused it. For a host slice, the operator or annotation
-  /// around it.
+  /// For work and waits, the call that caused it, or its operator where flows start at those.
+  /// For a host slice, the operator or annotation around it.
   Event parent() const { return {*trace_, trace_->links_.parent[id_]}; }
   /// The innermost operator that led to this event.
   Event op() const;

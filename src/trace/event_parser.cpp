@@ -91,6 +91,7 @@ class EventParser::Walker {
         rows_(dictionaries.rows),
         keys_(dictionaries.keys),
         values_(dictionaries.values),
+        key_lists_(dictionaries.key_lists),
         wanted_args_(wanted_args) {}
 
   // Inlining all of it lets simdjson's cursor stay in registers.
@@ -117,6 +118,7 @@ class EventParser::Walker {
   void read_event(JsonCursor& cursor, JsonCursor::Value& event, model::Place place) {
     Draft draft;
     draft.place = place;
+    key_list_.clear();
     draft.mark(Field::event, JsonCursor::is_object(event));
     if (JsonCursor::is_object(event)) {
       cursor.for_each_member(event, [&](std::string_view key, JsonCursor::Value& value) {
@@ -137,6 +139,11 @@ class EventParser::Walker {
     if (is_flow) draft.correlation = draft.flow_id;
     draft.label = labels_.id_of(draft.category_and_name);
     draft.row = rows_.id_of(draft.pid_and_tid);
+    if (!key_list_.empty()) {
+      const std::string_view bytes(reinterpret_cast<const char*>(key_list_.data()),
+                                   key_list_.size() * sizeof(std::uint32_t));
+      draft.key_list = key_lists_.id_of({{}, bytes});
+    }
     batch.add(draft);
   }
 
@@ -154,7 +161,10 @@ class EventParser::Walker {
       case Field::tid: draft.pid_and_tid.second = value.text; return is_id;
       case Field::start: return take_time(draft, draft.start, value);
       case Field::duration: return take_time(draft, draft.duration, value);
-      case Field::id: draft.flow_id = flow_id_in(value); return is_id;
+      case Field::id:
+        draft.flow_id = flow_id_in(value);
+        if (is_string) draft.mark(Field::quoted_id, true);
+        return is_id;
       case Field::binding: return value.text == "e";
       default: return value.type == JsonType::null;
     }
@@ -178,6 +188,7 @@ class EventParser::Walker {
     }
 
     const std::uint32_t key = keys_.id_of({{}, name});
+    key_list_.push_back(key);
     if (key >= arg_uses_.size()) arg_uses_.resize(key + 1);
     if (arg_uses_[key] == ArgUse::undecided) {
       arg_uses_[key] = util::any_matches(wanted_args_, name) ? ArgUse::keep : ArgUse::ignore;
@@ -202,6 +213,8 @@ class EventParser::Walker {
   InternerCache rows_;
   InternerCache keys_;
   InternerCache values_;
+  InternerCache key_lists_;
+  std::vector<std::uint32_t> key_list_;  ///< Of the event in hand.
   const util::Globs& wanted_args_;
   std::vector<ArgUse> arg_uses_;  ///< By key.
 };

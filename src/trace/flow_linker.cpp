@@ -1,10 +1,15 @@
 #include "trace/flow_linker.hpp"
 
+#include <map>
+#include <set>
+
 #include "trace/event.hpp"
 #include "util/sort.hpp"
 
 namespace tracevet::trace {
 namespace {
+
+using Link = std::pair<std::int64_t, std::uint32_t>;
 
 /// Walks a list that is sorted by correlation, one correlation at a time.
 class Groups {
@@ -12,11 +17,11 @@ class Groups {
   Groups(const Trace& trace, const std::vector<EventId>& ids) : events_(trace, ids) {}
 
   bool is_done() const { return next_ == events_.size(); }
-  std::int64_t next_correlation() const { return events_[next_].correlation(); }
+  Link next_link() const { return events_[next_].link(); }
 
-  void take(std::int64_t correlation, std::vector<Event>& group) {
-    for (; !is_done() && next_correlation() <= correlation; ++next_) {
-      if (next_correlation() == correlation) group.push_back(events_[next_]);
+  void take(Link link, std::vector<Event>& group) {
+    for (; !is_done() && next_link() <= link; ++next_) {
+      if (next_link() == link) group.push_back(events_[next_]);
     }
   }
 
@@ -36,7 +41,7 @@ class FlowLinker {
       (flow.phase() == 's' ? starts : finishes).push_back(flow.id());
     }
     for (auto* ids : {&starts, &finishes}) {
-      util::sort_by(*ids, [&](EventId id) { return trace_[id].correlation(); });
+      util::sort_by(*ids, [&](EventId id) { return trace_[id].link(); });
     }
 
     Groups all_work(trace_, links_.work);
@@ -45,15 +50,16 @@ class FlowLinker {
     Groups all_starts(trace_, starts);
     Groups all_finishes(trace_, finishes);
     while (!all_work.is_done()) {
-      const std::int64_t correlation = all_work.next_correlation();
+      const Link link = all_work.next_link();
       for (auto* group : {&work_, &calls_, &waits_, &ends_}) group->clear();
-      all_work.take(correlation, work_);
-      all_calls.take(correlation, calls_);
-      all_waits.take(correlation, waits_);
-      all_starts.take(correlation, ends_);
+      all_work.take(link, work_);
+      all_calls.take(link, calls_);
+      all_waits.take(link, waits_);
+      all_starts.take(link, ends_);
+      is_started_ = !ends_.empty();
       link_starts();
       ends_.clear();
-      all_finishes.take(correlation, ends_);
+      all_finishes.take(link, ends_);
       link_finishes();
     }
   }
@@ -64,6 +70,8 @@ class FlowLinker {
     link_in_place(slices_);
     std::erase_if(slices_, [&](Event call) { return links_.first_work[call.id()] == no_event; });
     link_leftovers(slices_);
+    if (calls_.empty()) return;
+    for (const Event start : ends_) links_.spare_ends.push_back(start.id());
   }
 
   void link_finishes() {
@@ -72,7 +80,10 @@ class FlowLinker {
     // A call that starts no flow gets a finish on its own row, which leads nowhere.
     std::ranges::sort(calls_, {}, &Event::row_id);
     std::erase_if(ends_, [&](Event finish) {
-      return std::ranges::binary_search(calls_, finish.row_id(), {}, &Event::row_id);
+      const bool is_on_host =
+          std::ranges::binary_search(calls_, finish.row_id(), {}, &Event::row_id);
+      if (is_on_host && is_started_ && work_.empty()) links_.spare_ends.push_back(finish.id());
+      return is_on_host;
     });
     link_leftovers(work_);
     if (calls_.empty()) return;
@@ -110,13 +121,70 @@ class FlowLinker {
   std::vector<Event> waits_;
   std::vector<Event> ends_;
   std::vector<Event> slices_;
+  bool is_started_ = false;
 };
+
+/// The slices of the flow's row that start where it is.
+Events under(const Trace& trace, const std::vector<std::vector<EventId>>& rows, Event flow) {
+  return Events(trace, rows[flow.row_id()]).between(&Event::start, flow.start(), flow.start());
+}
 
 }  // namespace
 
 void link_flows(const Trace& trace, Links& links) {
   links.flow.assign(trace.size(), no_event);
   FlowLinker(trace, links).run();
+}
+
+void link_node_flows(const Trace& trace, Links& links) {
+  const auto is_flowless = [&](EventId work) { return links.flow[work] == no_event; };
+  if (std::ranges::none_of(links.work, is_flowless)) return;
+
+  std::set<Link> started;
+  for (const Event flow : trace.of(Kind::launch_flow)) {
+    const bool is_on_stream =
+        !links.device_work[flow.row_id()].empty() && links.host_slices[flow.row_id()].empty();
+    if (flow.phase() == 's' && is_on_stream &&
+        Events(trace, links.work)
+            .between(&Event::correlation, flow.correlation(), flow.correlation())
+            .empty())
+      started.insert(flow.link());
+  }
+  links.has_node_flows = !started.empty();
+  std::map<std::pair<std::uint32_t, Nanoseconds>, EventId> finishes;
+  for (const Event flow : trace.of(Kind::launch_flow)) {
+    if (flow.phase() == 'f' && started.contains(flow.link()))
+      finishes.try_emplace({flow.row_id(), flow.start()}, flow.id());
+  }
+  for (const Event work : Events(trace, links.work)) {
+    const auto finish = finishes.find({work.row_id(), work.start()});
+    if (finish != finishes.end() && is_flowless(work.id())) links.flow[work.id()] = finish->second;
+  }
+}
+
+void link_operator_flows(const Trace& trace, Links& links) {
+  std::map<Link, Event> starts;
+  for (const Event flow : trace.of(Kind::launch_flow)) {
+    if (flow.phase() == 's') starts.try_emplace(flow.link(), flow);
+  }
+  std::set<std::pair<std::uint32_t, Nanoseconds>> waits;
+  for (const Event wait : trace.of(Kind::device_wait)) waits.emplace(wait.row_id(), wait.start());
+
+  for (const Event finish : trace.of(Kind::launch_flow)) {
+    const auto start = starts.find(finish.link());
+    if (finish.phase() != 'f' || start == starts.end()) continue;
+    const Events work = under(trace, links.device_work, finish);
+    const Events ops = under(trace, links.host_slices, start->second);
+    if (work.empty()) {
+      if (!links.device_work[finish.row_id()].empty() &&
+          !waits.contains({finish.row_id(), finish.start()}))
+        links.stray_finishes.push_back(finish.id());
+    } else if (!ops.empty() && links.parent[work.front().id()] == no_event) {
+      links.parent[work.front().id()] = ops.back().id();
+      links.flow[work.front().id()] = finish.id();
+      links.flow[ops.back().id()] = start->second.id();
+    }
+  }
 }
 
 }  // namespace tracevet::trace

@@ -20,7 +20,7 @@ class KernelClasses {
   std::map<std::pair<std::uint32_t, std::uint32_t>, backend::KernelClass> by_labels_;
 };
 
-/// One entry for each name and class, the longest in total first.
+/// One entry for each name and class, and one for each class, the longest in total first.
 model::KernelReport summarise_kernels(const Trace& trace);
 
 }  // namespace tracevet::trace

@@ -34,7 +34,7 @@ std::vector<EventId> sorted_events(const Trace& trace, std::initializer_list<Kin
 
 std::vector<EventId> by_correlation(const Trace& trace, std::initializer_list<Kind> kinds) {
   return sorted_events(trace, kinds,
-                       [](Event event) { return std::pair(event.correlation(), event.start()); });
+                       [](Event event) { return std::pair(event.link(), event.start()); });
 }
 
 /// Of slices that coincide, the earlier kind is the outer, and then the earlier id.
@@ -80,7 +80,8 @@ void link_by_external_id(const Trace& trace, Links& links) {
     const std::int64_t id = call.external_id();
     if (links.parent[call.id()] != no_event || id == 0 || id == call.correlation()) continue;
     const Events ops = named.between(&Event::external_id, id, id);
-    if (ops.size() == 1) links.parent[call.id()] = ops.front().id();
+    const Events own = ops.between(&Event::rank_index, call.rank_index(), call.rank_index());
+    if (own.size() == 1) links.parent[call.id()] = own.front().id();
   }
 }
 
@@ -91,11 +92,11 @@ void link_to_calls(const Trace& trace, const std::vector<EventId>& events, Links
   std::size_t next = 0;
   Event cause;
   for (const Event event : Events(trace, events)) {
-    const std::int64_t id = event.correlation();
-    if (cause && cause.correlation() != id) cause = {};
-    for (; next < calls.size() && calls[next].correlation() <= id; ++next) {
+    const auto link = event.link();
+    if (cause && cause.link() != link) cause = {};
+    for (; next < calls.size() && calls[next].link() <= link; ++next) {
       const Event call = calls[next];
-      if (call.correlation() != id || id == 0) continue;
+      if (call.link() != link || event.correlation() == 0) continue;
       if (cause && call.start() > event.start()) break;
       const bool is_helper = cause && !is_launch(call.role()) && is_launch(cause.role());
       if (!cause || (call.kind() <= cause.kind() && !is_helper)) cause = call;
@@ -104,17 +105,21 @@ void link_to_calls(const Trace& trace, const std::vector<EventId>& events, Links
   }
 }
 
-void link_work(const Trace& trace, Links& links) {
-  links.calls = by_correlation(trace, {Kind::runtime_call, Kind::driver_call});
-  links.work = by_correlation(trace, {Kind::kernel, Kind::copy, Kind::memset});
-  links.waits = by_correlation(trace, {Kind::device_wait});
-  link_to_calls(trace, links.work, links);
-  link_to_calls(trace, links.waits, links);
+void index_work(const Trace& trace, Links& links) {
   links.first_work.assign(trace.size(), no_event);
   for (auto index = static_cast<std::uint32_t>(links.work.size()); index-- > 0;) {
     const EventId call = links.parent[links.work[index]];
     if (call != no_event) links.first_work[call] = index;
   }
+}
+
+void link_work(const Trace& trace, Links& links) {
+  links.calls = by_correlation(trace, {Kind::runtime_call, Kind::driver_call});
+  links.work = by_correlation(trace, {Kind::kernel, Kind::copy, Kind::memset, Kind::graph_node});
+  links.waits = by_correlation(trace, {Kind::device_wait});
+  link_to_calls(trace, links.work, links);
+  link_to_calls(trace, links.waits, links);
+  index_work(trace, links);
   link_flows(trace, links);
 }
 
@@ -132,13 +137,24 @@ Links link_events(const Trace& trace, unsigned threads) {
       },
       [&] { link_work(trace, links); },
       [&] {
-        links.by_external_id = sorted_events(trace, {Kind::annotation, Kind::op},
-                                             [](Event event) { return event.external_id(); });
+        links.by_external_id = sorted_events(trace, {Kind::annotation, Kind::op}, [](Event event) {
+          return std::pair(event.external_id(), event.rank_index());
+        });
       },
-      [&] { links.device_work = by_row(trace, {Kind::kernel, Kind::copy, Kind::memset}); },
+      [&] {
+        links.device_work =
+            by_row(trace, {Kind::kernel, Kind::copy, Kind::memset, Kind::graph_node});
+      },
   });
   util::parallel_for(tasks.size(), threads, [&](std::size_t index) { tasks.at(index)(); });
   link_by_external_id(trace, links);
+  link_node_flows(trace, links);
+  if (trace.profile().quirks.flows_start_at_operators) {
+    link_operator_flows(trace, links);
+    util::sort_by(links.work,
+                  [&](EventId id) { return std::pair(trace[id].link(), links.parent[id]); });
+    index_work(trace, links);
+  }
   return links;
 }
 

@@ -25,7 +25,7 @@ struct Contents {
   Outline outline;
   Header header;
   Columns columns;
-  std::unique_ptr<Dictionaries> dictionaries = std::make_unique<Dictionaries>();
+  std::shared_ptr<Dictionaries> dictionaries = std::make_shared<Dictionaries>();
 };
 
 /// Streams a file through any number of threads; the result is the same for all options but

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/registry.hpp"
+#include "trace/merged_ranks.hpp"
 #include "trace/reader.hpp"
 
 namespace tracevet::trace {
@@ -25,13 +26,15 @@ struct Label {
   Kind kind = Kind::other;
   Role role = Role::none;
   bool starts_flow = false;
+  bool is_known = false;  ///< The profile lists it, if only as `other`.
 };
 
 /// A thread of a process, or a stream of a device.
 struct Row {
   std::string_view pid;
   std::string_view tid;
-  std::uint32_t process = 0;  ///< The same for rows with the same pid.
+  std::uint32_t process = 0;     ///< The same for rows with the same pid.
+  std::string_view written_pid;  ///< In one rank of a merged file, it is not `pid`.
 };
 
 /// When the profiler was recording, as far as the trace says.
@@ -47,7 +50,7 @@ constexpr EventId no_event = ~EventId{0};
 
 /// How events belong together. Built once, and read through Event and Trace.
 struct Links {
-  // Sorted by correlation, then by start.
+  // Sorted by correlation, then by rank, then by start.
   std::vector<EventId> calls;
   std::vector<EventId> work;
   std::vector<EventId> waits;
@@ -62,6 +65,8 @@ struct Links {
   std::vector<std::uint32_t> first_work;  ///< For a call, an index into `work`.
 
   std::vector<EventId> stray_finishes;
+  std::vector<EventId> spare_ends;
+  bool has_node_flows = false;
 };
 
 /// A trace, classified and linked. Events refer to it, so it stays where it is made.
@@ -71,12 +76,15 @@ class Trace {
   /// The registry must outlive it. See `read_contents` for what it throws.
   Trace(std::unique_ptr<Source> file, const backend::Registry& registry,
         const ReadOptions& options);
+  /// One rank of a merged file, as it was before the merging. `file` must outlive it.
+  Trace(const Trace& file, const MergedRank& rank, unsigned threads);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace() = default;
 
+  /// Of one rank of a merged file, only the columns and dictionaries.
   const Contents& contents() const { return contents_; }
-  const Header& header() const { return contents_.header; }
+  const Header& header() const { return file_->contents_.header; }
   const backend::Profile& profile() const { return *profile_; }
   const backend::KernelClassifier& classifier() const { return classifier_; }
   const Window& window() const { return window_; }
@@ -84,6 +92,8 @@ class Trace {
   Nanoseconds resolution() const { return resolution_; }
   /// Whether damage to the file may have cost events.
   bool has_lost_events() const;
+  /// Empty unless a tool has merged ranks into this file. Ids then link within each.
+  const std::vector<MergedRank>& merged_ranks() const { return merged_ranks_; }
 
   EventId size() const { return static_cast<EventId>(kinds_.size()); }
   Event operator[](EventId id) const;
@@ -106,22 +116,35 @@ class Trace {
   Events device_work(std::size_t row) const;
   /// Flow finishes of a launch that sit on no event with its correlation.
   Events stray_finishes() const;
+  /// Further ends of a launch's whole flow: second starts, and finishes on the host.
+  Events spare_ends() const;
+  /// Whether flows also join the nodes of a graph, of which only the roots finish the launch's.
+  bool has_node_flows() const { return links_.has_node_flows; }
 
   /// The key must be among the `wanted_args` that the trace was read with.
   ArgKey key(std::string_view name) const;
   std::vector<ArgKey> keys_matching(std::string_view glob) const;
 
+  // These know of every key, whether or not its values were kept.
+  bool has_key(std::string_view name) const;
+  /// The names of the args that the events with this `Event::key_list` have.
+  std::vector<std::string_view> keys_in(std::uint32_t key_list) const;
+
  private:
   friend class Event;
 
+  void name_labels();
   void apply(const backend::Profile& profile);
   backend::Evidence evidence() const;
   void name_rows();
   void sort_into_kinds();
   void find_window();
+  void find_ranks();
+  void copy_events(const MergedRank& rank);
 
-  Contents contents_;
+  const Trace* file_ = this;
   util::Globs wanted_args_;
+  Contents contents_;
   const backend::KernelClassifier& classifier_;
   const backend::Profile* profile_ = nullptr;
   std::vector<Label> labels_;
@@ -130,6 +153,10 @@ class Trace {
   std::array<std::vector<EventId>, backend::kind_names.size()> by_kind_;
   Window window_;
   Nanoseconds resolution_ = 1;
+  std::vector<MergedRank> merged_ranks_;
+  std::vector<std::uint32_t> rank_indexes_;  ///< By event, if there are merged ranks.
+  std::int64_t correlation_offset_ = 0;
+  Interner own_pids_;
   Links links_;
 };
 

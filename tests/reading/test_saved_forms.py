@@ -102,7 +102,7 @@ def test_times_since_1970_keep_their_nanoseconds(check):
     trace.all[1].call["dur"] = 40.002
     text = trace.text().replace('"ts": 5', '"ts": 1712345675')
     assert check(text).problems[0]["slice-nesting"] == 1
-    assert check(text.replace("40.002", "40.000")).is_clean("slice-nesting")
+    assert check(text.replace("40.002", "40.000")).of("error") == {}
 
 
 @pytest.mark.parametrize(

@@ -71,16 +71,23 @@ def test_a_copy_that_ends_after_its_call(check, name, call, errors):
 
 
 @pytest.mark.parametrize(
-    ("call", "major", "severity"),
-    [("LaunchKernel", 9, "warning"), ("LaunchKernelExC", 9, "note"), ("GraphLaunch", 7, "warning")],
+    ("call", "major", "overlap", "severities"),
+    [
+        ("LaunchKernel", 9, 0.04, ["note"]),
+        ("LaunchKernel", 9, 3, ["warning"]),
+        ("LaunchKernelExC", 9, 3, []),
+        ("LaunchKernelExC", 9, 5000, ["warning"]),
+        ("GraphLaunch", 7, 3, ["warning"]),
+    ],
 )
-def test_overlap_on_a_stream(check, call, major, severity):
+def test_overlap_on_a_stream(check, call, major, overlap, severities):
     trace = Trace(deviceProperties=[{"id": 0, "computeMajor": major}])
     first = trace.launches(2, call=call)[0]
     first.kernel["dur"] = 100
     assert check(trace).is_clean("stream-overlap")
-    first.kernel["dur"] += 0.04
-    check(trace).only(severity, "stream-overlap")
+    first.kernel["dur"] += overlap
+    found = [(finding["severity"], finding["rule"]) for finding in check(trace).findings]
+    assert found == [(severity, "stream-overlap") for severity in severities]
 
 
 def test_one_inflated_kernel_is_one_overlap_and_other_streams_are_free(check):
@@ -123,7 +130,8 @@ def test_work_on_the_wrong_row(check, row):
 
 
 def test_rows_that_rightly_differ_from_their_stream(check):
-    trace = healthy()
+    trace = Trace()
+    trace.all = trace.launches(3)
     put_on(trace.all[0], tid="stream 7")
     put_on(trace.all[1], tid=30)
     trace.all[1].kernel["args"]["original_stream"] = 7
@@ -210,9 +218,11 @@ def test_collective_metadata_on_no_kernel(check, api, severity):
     check(trace).only(severity, "collective-args", 2)
 
 
-def test_collective_metadata_absent_throughout_is_a_note(check):
+def test_collective_metadata_absent_throughout_is_a_note_in_a_recent_trace(check):
     trace, launches = collectives()
     strip(*(event for launch in launches for event in (launch.op, launch.kernel)))
+    assert check(trace).findings == []
+    trace.header["cupti_version"] = 26
     check(trace).only("note", "collective-args", 2)
 
 
@@ -220,3 +230,11 @@ def test_a_collective_kernel_outside_any_record_warns(check):
     trace, _ = collectives()
     trace.launch("ncclDevKernel_SendRecv", op="c10d::send")
     check(trace).only("warning", "collective-args")
+
+
+@pytest.mark.parametrize("key", ["Process Group Name", "Seq"])
+def test_a_collective_kernel_lacks_a_further_field(check, key):
+    trace, launches = collectives()
+    for event in (launches[0].op, launches[0].kernel, launches[1].op):
+        event["args"][key] = "0"
+    assert key in check(trace).only("warning", "collective-args")["message"]

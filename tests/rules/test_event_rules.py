@@ -73,12 +73,17 @@ def test_damaged_names(check, name, severity):
     check(trace).only(severity, "name-intact")
 
 
-def test_only_a_call_named_invalid_warns(check):
+def test_invalid_is_a_placeholder_only_for_a_call(check):
     trace = healthy()
     for name in ("INVALID", "größe\tline\ntwo", "unknown_op"):
         trace.annotation(name)
     assert check(trace).is_clean("name-intact")
     trace.call("")["name"] = "INVALID"
+    assert check(trace).findings == []
+    trace.header["cupti_version"] = 26
+    trace.remove(*(event for event in trace.events if event.get("cat") == "user_annotation"))
+    check(trace).only("note", "name-intact")
+    trace.all[0].call["name"] = "INVALID"
     check(trace).only("warning", "name-intact")
 
 
@@ -228,7 +233,7 @@ def test_a_word_for_an_id_is_not_shown_as_a_number(check):
     trace = healthy()
     del trace.flow("s", trace.op(), "first", "fwdbwd")["ts"]
     (example,) = check(trace).only("error", "event-schema")["examples"]
-    assert example["text"] == 'fwdbwd: it has no "ts"'
+    assert example["text"] == f'fwdbwd: it has no "ts" (pid {PID}, tid {PID})'
 
 
 @pytest.mark.parametrize("lost", [1, 2, 3, 4])

@@ -193,7 +193,7 @@ def test_a_miss_shows_first_what_came_closest(check, trace, spec, problem, shown
     (finding,) = expecting(check, trace, spec).findings
     assert (finding["rule"], finding["severity"]) == ("expectation", "error")
     assert problem in finding["message"]
-    assert finding["examples"][0]["text"] == shown
+    assert finding["examples"][0]["text"].partition(" (ts ")[0] == shown
 
 
 def test_where_there_is_nothing_of_the_kind_a_miss_shows_the_other_kinds(check):

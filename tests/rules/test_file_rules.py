@@ -19,7 +19,7 @@ def with_raw(text, place="name"):
 def test_a_healthy_trace_has_no_finding(check):
     report = check(healthy())
     assert (report.status, report.findings) == (0, [])
-    assert len(report.json["rules"]) == 29
+    assert len(report.json["rules"]) == 33
 
 
 @pytest.mark.parametrize(
@@ -163,10 +163,11 @@ def test_unknown_and_absent_header_keys_are_fine(check):
     assert check(trace).is_clean("header")
 
 
-def test_work_on_an_unlisted_device_except_on_rocm(check):
+def test_work_on_an_unlisted_device_but_for_a_sole_one_on_rocm(check):
     listed = [{"id": 3, "name": "GPU"}]
     check(healthy(deviceProperties=listed)).only("error", "header", 3)
     assert check(healthy(api="hip", deviceProperties=listed)).is_clean("header")
+    check(healthy(api="hip", deviceProperties=[*listed, {"id": 4}])).only("warning", "header", 3)
 
 
 def test_absent_devices_and_rank_are_notes(check):

@@ -21,8 +21,9 @@ def rank(number, calls=CALLS, world_size=3, **header):
     return trace
 
 
-def old_rank(number, calls):
+def old_rank(number, calls, **info):
     trace = rank(number, [])
+    trace.header["distributedInfo"] |= info
     for name in calls:
         trace.annotation(f"nccl:{name}")
     return trace
@@ -114,10 +115,24 @@ def test_order_may_differ_across_groups_and_sends_are_left_out(check_job):
     assert check_job(rank(0, one), rank(1, other), rank(2, one)) == []
 
 
-def test_without_group_names_only_the_order_may_differ(check_job):
+def test_without_group_names_the_order_may_differ(check_job):
     assert check_job(old_rank(0, CALLS), old_rank(1, CALLS[::-1]), old_rank(2, CALLS)) == []
-    findings = check_job(old_rank(0, CALLS), old_rank(1, CALLS[:2] + CALLS[3:]), old_rank(2, CALLS))
-    assert kinds(findings) == [(1, "error", "ranks-agree")]
+
+
+@pytest.mark.parametrize(
+    ("info", "severities"), [({"pg_count": 1}, ["error"]), ({}, ["warning"]), ({"pg_count": 2}, [])]
+)
+def test_without_group_names_a_subgroup_may_explain_a_difference(check_job, info, severities):
+    calls = [CALLS, CALLS[:2] + CALLS[3:], CALLS]
+    findings = check_job(*(old_rank(number, calls[number], **info) for number in range(3)))
+    assert kinds(findings) == [(1, severity, "ranks-agree") for severity in severities]
+
+
+def test_a_rank_outside_the_only_group_in_use_is_silent(check_job):
+    outside = rank(1, [])
+    outside.op()
+    calls = [f"{name}@pair" for name in CALLS]
+    assert check_job(rank(0, calls), outside, rank(2, calls)) == []
 
 
 def test_a_rank_that_lost_all_of_its_collectives(check_job):

@@ -58,6 +58,23 @@ def test_the_operator_decides_where_the_name_does_not(tracevet):
     ]
 
 
+def test_it_ends_with_totals_and_shares_by_class(tracevet):
+    trace = Trace()
+    trace.launch("deep_ep::internode::combine<false, 8>(int4*)")
+    trace.launches(2, name="sgemm")
+    trace.launch("hgemm")
+    shown = tracevet("kernels", "-", "--format", "json", stdin=as_bytes(trace)).json
+    assert shown["classes"] == [
+        {"class": "gemm", "count": 3, "total_ns": 24_000, "share": 0.75},
+        {"class": "collective", "count": 1, "total_ns": 8_000, "share": 0.25},
+    ]
+    lines = tracevet("kernels", "-", stdin=as_bytes(trace)).out.splitlines()
+    assert [line.split() for line in lines[-2:]] == [
+        ["collective", "1", "8", "us", "25.0%"],
+        ["total", "4", "32", "us", "100.0%"],
+    ]
+
+
 def test_a_damaged_trace_is_not_summed_in_silence(tracevet):
     trace = Trace()
     trace.launches(3)

@@ -101,6 +101,17 @@ def test_replays_with_no_work_at_all_and_no_sync_warn(check):
     check(trace).only("warning", "launch-has-work", 32)
 
 
+def test_a_recording_of_the_cpu_alone_has_launches(check):
+    trace = Trace(cupti_version=26)
+    for launch in trace.launches(3):
+        trace.lose(launch)
+    check(trace).only("note", "launch-has-work", 3)
+    trace.sync()
+    check(trace).only("warning", "launch-has-work", 3)
+    trace.add(ph="M", name="thread_name", pid=0, tid=7, args={"name": "stream 7"})
+    check(trace).only("error", "launch-has-work", 3)
+
+
 def test_one_kernel_lost_from_a_replay(check):
     trace = Trace()
     replays = trace.launches(3, call="GraphLaunch", count=4)
@@ -115,7 +126,7 @@ def test_one_kernel_lost_from_a_replay(check):
     check(trace).only("warning", "launch-has-work")
 
 
-def test_work_launched_before_the_window_is_a_note(check):
+def test_work_launched_before_the_window_is_no_fault(check):
     trace = healthy()
     first = trace.all[0]
     trace.remove(first.call)
@@ -123,7 +134,7 @@ def test_work_launched_before_the_window_is_a_note(check):
     trace.remove(first.start)
     check(trace).only("error", "work-has-launch")
     trace.remove(first.op)
-    check(trace).only("note", "work-has-launch")
+    assert check(trace).findings == []
 
 
 def test_a_back_end_that_records_only_kernels(check):
@@ -149,11 +160,13 @@ def on_mtia(*numbers):
     return trace, launches
 
 
-@pytest.mark.parametrize(("number", "severity"), [(22_000_004, "note"), (20_200_002, "error")])
-def test_mtia_counts_ids_for_each_thread(check, number, severity):
+@pytest.mark.parametrize(
+    ("number", "errors"), [(22_000_004, {}), (20_200_002, {"work-has-launch": 1})]
+)
+def test_mtia_counts_ids_for_each_thread(check, number, errors):
     trace, _ = on_mtia(20_200_000, 20_200_001, 22_000_005)
     trace.slice("mtia_ccp_events", "pe", trace.now, 5, 0, 7, stream=7, correlation=number)
-    check(trace).only(severity, "work-has-launch")
+    assert check(trace).problems == (errors, {})
 
 
 def test_mtia_may_lose_work(check):
@@ -227,9 +240,11 @@ def test_unmatched_flow_ends_of_other_calls_are_fine(check):
     assert check(trace).is_clean("flow-endpoints")
 
 
-def test_a_flow_start_with_a_binding_point_warns(check):
+def test_binding_points(check):
     trace = healthy()
     trace.all[0].start["bp"] = "e"
+    check(trace).only("note", "flow-endpoints")
+    del trace.all[1].finishes[0]["bp"]
     check(trace).only("warning", "flow-endpoints")
 
 
@@ -249,7 +264,7 @@ def test_a_reused_correlation(check):
 def test_a_launch_with_no_correlation(check):
     trace = healthy()
     renumber(trace.all[1], 0)
-    assert check(trace).of("error") == {"correlation-unique": 1, "work-has-launch": 1}
+    check(trace).only("error", "correlation-unique")
 
 
 def test_only_a_graph_launch_may_run_several_kernels(check):

@@ -200,7 +200,7 @@ BUGS = {
     "728825a": ("slice-nesting", changed("call", dur=60)),
     "398a083": ("slice-nesting", late_device_annotation),
     "perfetto#4280": ("stream-overlap", overlap(4)),
-    "kineto#136": ("stream-overlap", overlap(4, dur=0)),
+    "kineto#136": ("dur-plausible", overlap(4, dur=0)),
     "roctracer#104": ("stream-overlap", overlap(0.04)),
     "torch-xpu-ops#2741": ("stream-overlap", overlap(6)),
     "699f092": ("flow-paired", no_start("GraphLaunch", "hipGraphLaunch")),

@@ -72,10 +72,4 @@ def test_everyday_workloads_raise_no_false_alarm(tracevet):
         for finding in report["findings"]
         if finding["severity"] == "warning"
     }
-    # Kineto has no name for some newer calls, and a graph's copy starts just before a kernel ends.
-    assert warnings == {
-        ("ddp-one-rank", "name-intact"),
-        ("graph-captured", "name-intact"),
-        ("graph-captured", "stream-overlap"),
-        ("graph-scheduled", "stream-overlap"),
-    }
+    assert warnings == set()

@@ -79,8 +79,8 @@ std::vector<Event> Selector::candidates(Subject subject, Event scope) {
 
 void Selector::add_descendants(Event scope, std::vector<Event>& found) {
   const auto add_effects = [&](Event call) {
-    if (!is_call(call.kind())) return;
     for (const Event work : call.work()) found.push_back(work);
+    if (!is_call(call.kind())) return;
     for (const Event wait : trace_.waits_with(call.correlation())) {
       if (wait.parent() == call) found.push_back(wait);
     }

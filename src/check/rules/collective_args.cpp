@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "check/rank.hpp"
+#include "check/recording.hpp"
 #include "check/rule.hpp"
 
 namespace tracevet::check::rules {
@@ -8,8 +11,9 @@ constexpr std::string_view explanation = R"(
 Kineto copies the collective's name, type, sizes and group size from `record_param_comms` to the kernel
 that it launched, and analysers compute bandwidth from the kernel's copy.
 
-Metadata that is absent throughout, as before 2024 and with XCCL, is a note; gloo has no kernels. A
-kernel with none, or with no such operator, warns when other kernels have it.
+A kernel with none, or with no such operator, warns when other kernels have it. So does one that lacks a
+further field of its operator's, such as the process group. Metadata that no kernel has, as with XCCL, is
+a note, but not in traces older than late 2024. gloo has no kernels.
 )";
 
 constexpr std::string_view impact =
@@ -22,11 +26,39 @@ constexpr Code no_record{"no-record", warning, "a kernel has no such operator, t
                          "{share:collective kernel} ran outside any record_param_comms", impact};
 constexpr Code never_metadata =
     no_metadata.variant("never-metadata", note, "no kernel has metadata");
-constexpr Code never_recorded =
-    no_record.variant("never-recorded", note, "no kernel has such an operator");
+constexpr Code lacks_field{
+    "lacks-field", warning, "a kernel lacks a further field of its operator's",
+    "{share:collective kernel} had no \"{arg}\", though the operator does",
+    "these kernels cannot be matched with their group or peers; times are unaffected"};
 
 constexpr std::array shared_args{"Collective name", "dtype", "In msg nelems", "Out msg nelems",
                                  "Group size"};
+
+/// Kineto has long copied the first three, and older versions none of the others.
+constexpr std::array further_args{"Process Group Name",
+                                  "In split size",
+                                  "Out split size",
+                                  "Process Group Description",
+                                  "Process Group Ranks",
+                                  "Src Rank",
+                                  "Dst Rank",
+                                  "Seq",
+                                  "Comms Id"};
+constexpr std::size_t long_copied = 3;
+
+void check_further_args(const Trace& trace, Violations kernels, Audit& audit) {
+  for (std::size_t index = 0; index < further_args.size(); ++index) {
+    const trace::ArgKey key = trace.key(further_args.at(index));
+    const auto has = [&](const Violation& pair) { return bool{pair.event.arg(key)}; };
+    if (index >= long_copied && !is_recent(trace) && std::ranges::none_of(kernels, has)) continue;
+    const auto lacking = std::ranges::stable_partition(kernels, [&](const Violation& pair) {
+      return has(pair) || pair.other.arg(key).text().empty();
+    });
+    audit.report(lacks_field, Violations(lacking.begin(), lacking.end()),
+                 {{"arg", further_args.at(index)}});
+    kernels.erase(lacking.begin(), lacking.end());
+  }
+}
 
 class Metadata {
  public:
@@ -79,7 +111,8 @@ void check(const Trace& trace, Audit& audit) {
   Violations differing;
   Violations bare;
   Violations unrecorded;
-  std::size_t described = 0;
+  Violations agreeing;
+  bool has_any = false;  // On an operator.
   for (const Event kernel : trace.of(Kind::kernel)) {
     // A graph's kernels were recorded at capture, if at all.
     if (!is_collective[kernel.label_id()] || !kernel.parent() ||
@@ -92,25 +125,33 @@ void check(const Trace& trace, Audit& audit) {
     } else if (!metadata.is_on(kernel) &&
                (!metadata.is_on(record) || trace.profile().quirks.bare_collective_kernels)) {
       bare.push_back({kernel});
+      has_any |= metadata.is_on(record);
     } else {
-      ++described;
-      if (metadata.difference(kernel, record)) differing.push_back({kernel, record});
+      (metadata.difference(kernel, record) ? differing : agreeing).push_back({kernel, record});
     }
   }
   audit.report(differs, differing, {},
                [&](const Violation& violation) { return metadata.describe_difference(violation); });
-  audit.report(described == 0 ? never_metadata : no_metadata, bare);
-  audit.report(described == 0 ? never_recorded : no_record, unrecorded);
+  check_further_args(trace, agreeing, audit);
+  if (!differing.empty() || !agreeing.empty()) {
+    audit.report(no_metadata, bare);
+    audit.report(no_record, unrecorded);
+  } else if (has_any || is_recent(trace)) {
+    audit.report(never_metadata, bare);
+  }
 }
 
 }  // namespace
 
 Rule collective_args() {
+  std::vector<std::string> args(shared_args.begin(), shared_args.end());
+  args.insert(args.end(), further_args.begin(), further_args.end());
   return {.id = "collective-args",
           .summary = "Collective operators and their kernels carry the same metadata.",
           .explanation = explanation,
-          .codes = {differs, no_metadata, no_record, never_metadata, never_recorded},
-          .args = {shared_args.begin(), shared_args.end()},
+          .codes = {differs, no_metadata, no_record, lacks_field, never_metadata},
+          .args = args,
+          .aspects = about_fields,
           .check = check};
 }
 

@@ -92,6 +92,7 @@ Rule correlation_unique() {
           .summary = "A plain launch has a nonzero id of its own, and one kernel.",
           .explanation = explanation,
           .codes = {no_id, reused_id, several_kernels},
+          .aspects = about_links,
           .check = check};
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 
@@ -29,22 +30,29 @@ constexpr Code missing_arg{"missing-arg", warning, "work lacks an arg that its b
 
 using Lacking = std::map<std::string, Violations>;  ///< By arg.
 
-struct RequiredArg {
-  std::string name;
-  trace::ArgKey key;
+/// Args that some work must have.
+class Required {
+ public:
+  Required(const Trace& trace, const std::vector<std::string>& names)
+      : trace_(trace), names_(names) {}
+
+  /// Returns whether it has them all.
+  bool check(Event work, Lacking& lacking) {
+    const auto [missing, is_new] = first_missing_.try_emplace(work.key_list());
+    if (is_new) {
+      const std::vector<std::string_view> keys = trace_.keys_in(work.key_list());
+      missing->second = std::ranges::find_if(
+          names_, [&](const std::string& name) { return std::ranges::count(keys, name) == 0; });
+    }
+    if (missing->second != names_.end()) lacking[*missing->second].push_back({work});
+    return missing->second == names_.end();
+  }
+
+ private:
+  const Trace& trace_;
+  const std::vector<std::string>& names_;
+  std::unordered_map<std::uint32_t, std::vector<std::string>::const_iterator> first_missing_;
 };
-
-std::vector<RequiredArg> required(const Trace& trace, const std::vector<std::string>& names) {
-  std::vector<RequiredArg> args;
-  for (const std::string& name : names) args.push_back({name, trace.key(name)});
-  return args;
-}
-
-void require(const std::vector<RequiredArg>& args, Event work, Lacking& lacking) {
-  const auto missing =
-      std::ranges::find_if(args, [&](const auto& arg) { return !work.arg(arg.key); });
-  if (missing != args.end()) lacking[missing->name].push_back({work});
-}
 
 /// A list of three positive integers.
 bool is_extent(trace::ArgValue value) {
@@ -53,14 +61,14 @@ bool is_extent(trace::ArgValue value) {
 }
 
 void check_kernels(const Trace& trace, Lacking& lacking, Audit& audit) {
-  const auto of_all = required(trace, trace.profile().work.kernel_args);
-  const auto of_launched = required(trace, trace.profile().work.launched_kernel_args);
+  Required of_all(trace, trace.profile().work.kernel_args);
+  Required of_launched(trace, trace.profile().work.launched_kernel_args);
   const std::array extent_keys{trace.key("grid"), trace.key("block")};
   std::unordered_map<std::int64_t, bool> soundness;  // Few values occur, many times each.
   for (const Event kernel : trace.of(Kind::kernel)) {
-    require(of_all, kernel, lacking);
-    if (kernel.parent() && kernel.parent().role() == Role::kernel_launch)
-      require(of_launched, kernel, lacking);
+    if (of_all.check(kernel, lacking) && kernel.parent() &&
+        kernel.parent().role() == Role::kernel_launch)
+      of_launched.check(kernel, lacking);
     const bool is_sound = std::ranges::all_of(extent_keys, [&](trace::ArgKey key) {
       const trace::ArgValue value = kernel.arg(key);
       if (!value.is(trace::JsonType::array)) return !value;
@@ -83,12 +91,12 @@ bool is_bandwidth_of(double bandwidth, double bytes, Event copy, Nanoseconds res
 }
 
 void check_copies(const Trace& trace, Lacking& lacking, Audit& audit) {
-  const auto of_copies = required(trace, trace.profile().work.copy_args);
+  Required of_copies(trace, trace.profile().work.copy_args);
   const trace::ArgKey bytes_key = trace.key("bytes");
   const trace::ArgKey bandwidth_key = trace.key("memory bandwidth (GB/s)");
   for (const Kind kind : {Kind::copy, Kind::memset}) {
     for (const Event copy : trace.of(kind)) {
-      if (kind == Kind::copy) require(of_copies, copy, lacking);
+      if (kind == Kind::copy) of_copies.check(copy, lacking);
       const trace::ArgValue size = copy.arg(bytes_key);
       const auto bytes = size.number();
       const auto bandwidth = copy.arg(bandwidth_key).number();
@@ -118,6 +126,7 @@ Rule device_args() {
           .explanation = explanation,
           .codes = {wrong_bandwidth, bad_extent, bad_size, missing_arg},
           .args = {"grid", "block", "bytes", "memory bandwidth (GB/s)"},
+          .aspects = about_fields,
           .check = check};
 }
 

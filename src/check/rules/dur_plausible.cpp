@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "check/recording.hpp"
 #include "check/rule.hpp"
 #include "check/timeline.hpp"
@@ -6,11 +8,14 @@ namespace tracevet::check::rules {
 namespace {
 
 constexpr std::string_view explanation = R"(
-Either means that a slice's end was never set, or was read from another clock.
+A duration that is negative or too long means that a slice's end was never set, or was read from another clock.
 
 An overlong annotation or unfinished operator warns: it was still open when the profiler stopped.
 With no window in the trace, a slice warns when it outlasts the events by ten seconds, and is an
 error ten minutes after that.
+
+Zero warns where it cannot come from rounding: for a kernel or annotation among nanosecond times, and
+for all the kernels, or all the operators, of a trace. An annotation that was never closed is a note.
 )";
 
 std::string with_duration(const Violation& violation) {
@@ -32,6 +37,33 @@ constexpr Code too_long{"too-long",
 constexpr Code maybe_too_long = too_long.variant(
     "maybe-too-long", warning, "the same, but it may have been open when the profiler stopped");
 
+constexpr Code zero{"zero", warning, "a slice that must have taken time has none",
+                    "{share:slice} lasted no time", impact};
+constexpr Code never_closed{"never-closed",
+                            note,
+                            "an annotation was never closed",
+                            "{count:annotation} had not been closed when the recording ended",
+                            "they are drawn to its end, so their durations are not their own",
+                            with_duration};
+
+void check_zeros(const Trace& trace, Audit& audit) {
+  const auto is_zero = [](Event slice) {
+    return slice.duration() == 0 && slice.is_timed() && slice.phase() == 'X';
+  };
+  // Among whole microseconds, a few may all be shorter than one.
+  const bool is_fine = trace.resolution() < util::microsecond;
+  const std::size_t enough = is_fine ? 3 : 10;
+  for (const Kind kind : {Kind::kernel, Kind::annotation, Kind::op}) {
+    const Events slices = trace.of(kind);
+    if ((is_fine && kind != Kind::op) ||
+        (slices.size() >= enough && std::ranges::all_of(slices, is_zero))) {
+      for (const Event slice : slices) {
+        if (is_zero(slice)) audit.flag(zero, slice);
+      }
+    }
+  }
+}
+
 /// Some events lie just outside the window that the trace marks, and they lengthen it.
 Nanoseconds length_of_recording(const Trace& trace) {
   const Recording recording = Recording::of(trace);
@@ -39,6 +71,7 @@ Nanoseconds length_of_recording(const Trace& trace) {
   Nanoseconds last = trace.window().end.value_or(-util::longest_time);
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
+    if (event.start() >= first && event.start() <= last) continue;
     const bool is_near = recording.distance_to(event.start()) < util::second;
     if (!is_near || event.start() == 0 || !is_activity(event.kind())) continue;
     first = std::min(first, event.start());
@@ -73,18 +106,25 @@ void check(const Trace& trace, Audit& audit) {
   }
   audit.report(too_long, overlong, {{"recording", length}});
   audit.report(maybe_too_long, left_open, {{"recording", length}});
+
+  check_zeros(trace, audit);
+  for (const Event annotation : trace.of(Kind::annotation)) {
+    if (annotation.arg(finished).is_false()) audit.flag(never_closed, annotation);
+  }
 }
 
 }  // namespace
 
 Rule dur_plausible() {
-  return {.id = "dur-plausible",
-          .summary = "No duration is negative, or longer than the recording.",
-          .explanation = explanation,
-          .codes = {negative, too_long, maybe_too_long},
-          .args = {"finished"},
-          .tolerance = 0,
-          .check = check};
+  return {
+      .id = "dur-plausible",
+      .summary = "No duration is negative, zero for want of an end, or longer than the recording.",
+      .explanation = explanation,
+      .codes = {negative, too_long, maybe_too_long, zero, never_closed},
+      .args = {"finished"},
+      .tolerance = 0,
+      .aspects = about_times,
+      .check = check};
 }
 
 }  // namespace tracevet::check::rules

@@ -121,6 +121,8 @@ Rule event_schema() {
           .explanation = explanation,
           .codes = {bad_field, bad_stream},
           .args = {"stream"},
+          .judges_file = true,
+          .aspects = about_times | about_links | about_fields,
           .check = check};
 }
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "check/recording.hpp"
 #include "check/rule.hpp"
 
 namespace tracevet::check::rules {
@@ -5,10 +8,12 @@ namespace {
 
 constexpr std::string_view explanation = R"(
 A launch and its work repeat the `External id` of the operator that was running, and PyTorch's summary
-tables charge device time by it. An id that merely repeats `correlation`, as before 2024, names nothing.
+tables charge device time by it. An id that merely repeats `correlation`, as before 2024, names nothing,
+and warns in a recent trace if it is some other operator's.
 
-A launch inside an operator that has no id warns. If none has one, which the option
-`disable_external_correlation` asks for, it is a note.
+A launch inside an operator that has no id warns, as does a kernel without its launch's. If no launch
+has one, which the option `disable_external_correlation` asks for, it is a note. PyTorch's CUPTI monitor
+writes none.
 )";
 
 constexpr std::string_view impact =
@@ -32,6 +37,29 @@ constexpr Code unlinked{"unlinked",
                         impact,
                         [](const Violation& pair) { return relate(pair, "is inside"); }};
 constexpr Code never_linked = unlinked.variant("never-linked", note, "no launch has an id");
+constexpr Code work_unlinked{"work-unlinked", warning, "work has no id, though its launch does",
+                             "{count:device event} had no External id, though the launch did",
+                             impact};
+constexpr Code repeats_correlation{"repeats-correlation",
+                                   warning,
+                                   "a launch's id is its correlation, and another operator's",
+                                   "{count:launch} had its correlation for an External id",
+                                   impact,
+                                   [](const Violation& pair) { return relate(pair, "names"); }};
+constexpr Code other_process{
+    "other-process",
+    warning,
+    "a launch is in another process than its operator",
+    "{share:launch} sat in another process than their operator",
+    "viewers draw them apart, and a forked process may have its parent's id; times are unaffected",
+    [](const Violation& pair) { return relate(pair, "names"); }};
+
+bool is_unlinked_tracer(const Trace& trace) {
+  const std::vector<std::string>& signs = trace.profile().args.unlinked_tracer;
+  return !signs.empty() && std::ranges::all_of(signs, [&](std::string_view key) {
+    return key.starts_with('!') ? !trace.has_key(key.substr(1)) : trace.has_key(key);
+  });
+}
 
 bool names_op(Event event) {
   return event.external_id() != 0 && event.external_id() != event.correlation();
@@ -40,25 +68,35 @@ bool names_op(Event event) {
 struct Links {
   Violations missing;
   std::size_t linked = 0;
+  bool is_recent = false;
 };
 
 void check_call(Event call, const Trace& trace, Audit& audit, Links& found) {
   if (!names_op(call)) {
     if (call.external_id() == 0 && is_launch(call.role()) && call.op())
       found.missing.push_back({call, call.op()});
+    if (call.external_id() == 0 || !found.is_recent) return;
+    const Events named = trace.named_by(call.external_id());
+    if (named.size() == 1 && named.front().is_timed() &&
+        !contains(named.front(), call, trace.resolution()))
+      audit.flag(repeats_correlation, call, named.front());
     return;
   }
   ++found.linked;
   for (const Event work : call.work()) {
     if (names_op(work) && work.external_id() != call.external_id())
       audit.flag(work_differs, work, call);
+    if (work.external_id() == 0 && call.role() == Role::kernel_launch)
+      audit.flag(work_unlinked, work, call);
   }
 
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
   const auto holds_call = [&](Event op) { return !op.is_timed() || contains(op, call, slack); };
   const Event parent = call.parent();
-  if (parent && parent.external_id() == call.external_id() && holds_call(parent))
+  if (parent && parent.external_id() == call.external_id() && holds_call(parent)) {
+    if (parent.row().process != call.row().process) audit.flag(other_process, call, parent);
     return audit.add_checked();
+  }
   const Events named = trace.named_by(call.external_id());
   if (named.empty()) return;
   audit.add_checked();
@@ -68,12 +106,13 @@ void check_call(Event call, const Trace& trace, Audit& audit, Links& found) {
 }
 
 void check(const Trace& trace, Audit& audit) {
-  Links found;
+  Links found{.is_recent = is_recent(trace)};
   for (const Event call : trace.calls()) {
     if (call.is_timed() && (is_launch(call.role()) || call.has_work()))
       check_call(call, trace, audit, found);
   }
-  audit.report(found.linked == 0 ? never_linked : unlinked, found.missing);
+  if (found.linked > 0 || !is_unlinked_tracer(trace))
+    audit.report(found.linked == 0 ? never_linked : unlinked, found.missing);
 }
 
 }  // namespace
@@ -82,8 +121,10 @@ Rule external_id() {
   return {.id = "external-id",
           .summary = "The operator that a launch names is one that contains it.",
           .explanation = explanation,
-          .codes = {wrong_operator, work_differs, unlinked, never_linked},
+          .codes = {wrong_operator, work_differs, unlinked, work_unlinked, repeats_correlation,
+                    other_process, never_linked},
           .tolerance = 0,
+          .aspects = about_times | about_links,
           .check = check};
 }
 

@@ -67,8 +67,9 @@ Rule file_complete() {
   return {.id = "file-complete",
           .summary = "The file has events, is closed, and its compression is intact.",
           .explanation = explanation,
-          .codes = {cut_before_events, cut_among_events, cut_after_events, damaged, repaired, empty_file,
-                    no_events, no_activity},
+          .codes = {cut_before_events, cut_among_events, cut_after_events, damaged, repaired,
+                    empty_file, no_events, no_activity},
+          .judges_file = true,
           .check = check};
 }
 

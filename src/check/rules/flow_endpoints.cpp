@@ -1,3 +1,4 @@
+#include "check/edits.hpp"
 #include "check/rule.hpp"
 
 namespace tracevet::check::rules {
@@ -8,8 +9,8 @@ A flow event does not name its slice. Viewers attach it to whatever lies at its 
 an end that is elsewhere points at the wrong event. A finish with no work left to sit on shows that one
 kernel of a graph launch was lost.
 
-Only launches that have work are judged. A start that has a binding point, or a finish that lacks
-`"bp": "e"`, warns.
+Only launches that have work are judged. A finish that lacks `"bp": "e"` warns, as does a flow with a
+second start, or with a further finish on the host. A start that has a binding point is a note.
 )";
 
 std::string describe_miss(const Violation& violation) {
@@ -41,10 +42,38 @@ constexpr Code stray_finish{
     "a kernel of a launch that ran several was probably lost; the others are unaffected"};
 constexpr Code misbound{"wrong-binding",
                         warning,
-                        "an end has the wrong binding point",
+                        "a finish does not bind to the slice around it",
                         "{share:flow end} had the wrong binding point",
                         "viewers may attach the arrow to the next slice; times are unaffected",
                         describe_binding};
+constexpr Code bound_start{"bound-start",
+                           note,
+                           "a start has a binding point, which only a finish can use",
+                           misbound.message,
+                           "strict readers of the format object; arrows and times are unaffected",
+                           describe_binding};
+
+constexpr std::string_view extra_arrows =
+    "viewers draw arrows that are not there; times are unaffected";
+constexpr Code two_starts{"two-starts", warning, "a flow has a second start",
+                          "{share:flow end} started a flow that had a start already", extra_arrows};
+constexpr Code host_finish{"host-finish", warning, "a launch's flow also finishes on the host",
+                           "{share:flow end} finished a launch's flow on the host", extra_arrows};
+
+void check_unlinked_ends(const Trace& trace, Audit& audit) {
+  audit.add_checked(trace.stray_finishes().size() + trace.spare_ends().size());
+  for (const Event end : trace.spare_ends())
+    audit.flag(end.phase() == 's' ? two_starts : host_finish, end,
+               trace.calls_with(end.correlation()).front());
+  if (trace.stray_finishes().empty()) return;
+  const Cut cut = Cut::of(trace);
+  for (const Event finish : trace.stray_finishes()) {
+    // A cut can take the last work of a stream, and leave the finish at its start.
+    const Events row = trace.device_work(finish.row_id());
+    const bool is_last = row.empty() || finish.start() > row.back().start();
+    if (!is_last || cut.last == util::longest_time) audit.flag(stray_finish, finish);
+  }
+}
 
 void check(const Trace& trace, Audit& audit) {
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
@@ -56,15 +85,14 @@ void check(const Trace& trace, Audit& audit) {
       audit.flag(misplaced, flow, slice);
     const bool is_bound = flow.phase() == 's' ? !flow.has(trace::Field::binding)
                                               : flow.is_valid(trace::Field::binding);
-    if (!is_bound) audit.flag(misbound, flow, slice);
+    if (!is_bound) audit.flag(flow.phase() == 's' ? bound_start : misbound, flow, slice);
   };
   for (const Event call : trace.calls()) {
     if (!call.has_work()) continue;
     check_end(call);
     for (const Event work : call.work()) check_end(work);
   }
-  for (const Event finish : trace.stray_finishes()) audit.flag(stray_finish, finish);
-  audit.add_checked(trace.stray_finishes().size());
+  check_unlinked_ends(trace, audit);
 }
 
 }  // namespace
@@ -73,9 +101,10 @@ Rule flow_endpoints() {
   return {.id = "flow-endpoints",
           .summary = "Each end of a launch's flow sits on its own slice: same row, same time.",
           .explanation = explanation,
-          .codes = {misplaced, stray_finish, misbound},
+          .codes = {misplaced, stray_finish, misbound, two_starts, host_finish, bound_start},
           .tolerance = 0,
           .needs_every_event = true,
+          .aspects = about_times | about_links,
           .check = check};
 }
 

@@ -6,7 +6,8 @@ namespace {
 
 constexpr std::string_view explanation = R"(
 Autograd numbers each forward operator, and its backward operator repeats the number. A `fwdbwd` flow
-must join two that agree. Links with an end outside the recording are not judged.
+must join two that agree. Links with an end outside the recording are not judged. A link with two
+starts, or with an end on a device, warns.
 )";
 
 std::string with_numbers(const Violation& violation) {
@@ -24,6 +25,10 @@ constexpr Code mismatch{
     "{share:forward-backward link} joined different sequence numbers",
     "backward time is charged to the wrong forward operator; all times are right",
     with_numbers};
+constexpr Code bad_end{
+    "bad-end", warning, "a link has a second start, or an end on a device",
+    "{count:forward-backward flow end} gave a link a second start, or sat on a device",
+    "viewers draw arrows that are not there; times are unaffected"};
 
 class SequenceNumbers {
  public:
@@ -61,6 +66,12 @@ void check(const Trace& trace, Audit& audit) {
   for (std::size_t index = 1; index < ends.size(); ++index) {
     const Event start = ends[index - 1];
     const Event finish = ends[index];
+    const auto is_on_device = [&](Event end) {
+      return trace.host_slices(end.row_id()).empty() && !trace.device_work(end.row_id()).empty();
+    };
+    if (start.phase() == 's' && start.correlation() == finish.correlation() &&
+        (finish.phase() == 's' || is_on_device(start) || is_on_device(finish)))
+      audit.flag(bad_end, is_on_device(start) ? start : finish);
     if (start.phase() != 's' || finish.phase() != 'f' ||
         start.correlation() != finish.correlation())
       continue;
@@ -79,7 +90,7 @@ Rule fwdbwd_sequence() {
   return {.id = "fwdbwd-sequence",
           .summary = "Linked forward and backward operators share a sequence number.",
           .explanation = explanation,
-          .codes = {mismatch},
+          .codes = {mismatch, bad_end},
           .args = {"Sequence number"},
           .check = check};
 }

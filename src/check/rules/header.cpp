@@ -9,9 +9,11 @@ namespace {
 constexpr std::string_view explanation = R"(
 Any key may be absent, and keys that tracevet does not know are neither judged nor shown, since some
 tools write secrets there. A rank must lie within its world size. If the header lists devices, work
-must have run on one of them, except on back ends such as ROCm that number them differently.
+must have run on one of them. That warns on back ends, such as ROCm, whose tracers have numbered them
+differently; there, a sole device may have any number.
 
-A trace with device work but no device, or with collective kernels but no rank, gets a note.
+A trace with device work but no device, or with collective kernels but no rank, gets a note, unless
+a tool has dropped its header.
 )";
 
 std::string with_device(const Violation& violation) {
@@ -29,6 +31,8 @@ constexpr Code unlisted_device{"unlisted-device",
                                "{share:device event} ran on a device that the header does not list",
                                "totals by device are doubtful; times are unaffected",
                                with_device};
+constexpr Code renumbered_device = unlisted_device.variant(
+    "renumbered-device", warning, "the same, on a back end that has numbered them differently");
 constexpr Code no_devices{
     "no-devices", note, "there is device work, but no device is listed",
     "the header describes no device",
@@ -65,23 +69,35 @@ void check_values(const Header& header, Audit& audit) {
   audit.report(wrong_value, wrong.size(), {}, wrong);
 }
 
+bool has_header(const Trace& trace) {
+  return trace.header().has("schemaVersion") || trace.header().has("deviceProperties");
+}
+
 void check_devices(const Trace& trace, Audit& audit) {
   const std::vector<std::string_view> listed = trace.header().texts("deviceProperties[].id");
   if (listed.empty()) {
-    const bool is_absent = !trace.work().empty() && !trace.header().has("deviceProperties[]");
+    const bool is_absent = !trace.work().empty() && trace.header().has("deviceProperties") &&
+                           !trace.header().has("deviceProperties[]");
     return audit.report(no_devices, is_absent ? 1 : 0);
   }
-  if (trace.profile().quirks.unlisted_devices) return;
 
   std::set<std::int64_t> ids;
   for (const auto text : listed) ids.insert(util::parse_integer(text).value_or(-1));
   const trace::ArgKey device = trace.key("device");
   Violations unlisted;
+  std::set<std::int64_t> used;  // By kernels.
   for (const Event work : trace.work()) {
     const auto id = work.arg(device).integer();
-    if (id && !ids.contains(*id)) unlisted.push_back({work});
+    if (id && work.kind() == Kind::kernel) used.insert(*id);
+    if (id && !ids.contains(*id) &&
+        !util::any_matches(trace.profile().work.host_filed_copies, work.name()))
+      unlisted.push_back({work});
   }
-  audit.report(unlisted_device, unlisted, out_of(trace.work().size()));
+  if (trace.profile().quirks.unlisted_devices && ids.size() == 1 &&
+      used.size() <= std::max<std::size_t>(trace.merged_ranks().size(), 1))
+    return;
+  audit.report(trace.profile().quirks.unlisted_devices ? renumbered_device : unlisted_device,
+               unlisted, out_of(trace.work().size()));
 }
 
 void check_rank(const Trace& trace, Audit& audit) {
@@ -89,11 +105,9 @@ void check_rank(const Trace& trace, Audit& audit) {
     return label.kind == Kind::kernel &&
            util::any_matches(trace.profile().work.collective_kernels, label.name);
   });
-  // A bare list of events has no header to blame.
-  if (!communicates || trace.header().has("distributedInfo") ||
-      trace.contents().outline.is_bare_array)
-    return;
-  audit.report(no_rank, 1);
+  if (communicates && has_header(trace) && !trace.header().has("distributedInfo") &&
+      trace.merged_ranks().empty())
+    audit.report(no_rank, 1);
 }
 
 void check(const Trace& trace, Audit& audit) {
@@ -108,8 +122,10 @@ Rule header() {
   return {.id = "header",
           .summary = "Header keys have the right types.",
           .explanation = explanation,
-          .codes = {wrong_value, unlisted_device, no_devices, no_rank},
+          .codes = {wrong_value, unlisted_device, renumbered_device, no_devices, no_rank},
           .args = {"device"},
+          .judges_file = true,
+          .aspects = about_links,
           .check = check};
 }
 

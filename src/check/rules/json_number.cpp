@@ -8,16 +8,45 @@ namespace {
 
 constexpr std::string_view explanation = R"(
 A copy of zero duration has had infinite bandwidth, and a French or German locale has leaked its
-decimal comma into kernel arguments. Integers of any size are fine.
+decimal comma into kernel arguments.
 
 It also warns if nanoseconds were written without their leading zeros, which shows as hundreds of
 different fractions, none of them below .100.
+
+Viewers read numbers as doubles. So it warns of microseconds since 1970 that have decimals, and of a flow
+id beyond 53 bits that is not in quotes.
 )";
 
 constexpr Code unpadded{
     "unpadded", warning, "fractions have lost their leading zeros",
     "no time has a zero after its point, so fractions were written unpadded",
     "a tenth of all times are up to 0.9 us late; longer durations are barely affected"};
+
+constexpr Code imprecise_time{
+    "imprecise-time", warning, "a time has more digits than a double",
+    "{share:event} had a time that does not fit a double",
+    "viewers move them by up to a quarter of a microsecond, and may hide those that then overlap"};
+constexpr Code imprecise_id{"imprecise-id", warning, "a flow's id has more digits than a double",
+                            "{count:flow end} had an id that does not fit a double",
+                            "viewers may join the wrong ends; times are unaffected"};
+
+void check_precision(const Trace& trace, Audit& audit) {
+  constexpr std::int64_t most_exact = std::int64_t{1} << 53;
+  // Up to here, doubles are less than 10 ns apart.
+  constexpr Nanoseconds latest_precise = (std::int64_t{1} << 46) * util::microsecond;
+  const trace::Columns& columns = trace.contents().columns;
+  for (trace::EventId id = 0; id < trace.size() && trace.resolution() < util::microsecond; ++id) {
+    if (columns.start[id] >= latest_precise && columns.start[id] % util::microsecond != 0 &&
+        columns.phase[id] != 'M')
+      audit.flag(imprecise_time, trace[id]);
+  }
+  for (const Kind kind : {Kind::launch_flow, Kind::gradient_flow}) {
+    for (const Event flow : trace.of(kind)) {
+      if (flow.correlation() > most_exact && !flow.has(trace::Field::quoted_id))
+        audit.flag(imprecise_id, flow);
+    }
+  }
+}
 
 /// Printing 5 ns as ".5" is valid JSON, but it leaves no time between .001 and .099.
 void check_padding(const Trace& trace, Audit& audit) {
@@ -35,16 +64,19 @@ void check_padding(const Trace& trace, Audit& audit) {
 void check(const Trace& trace, Audit& audit) {
   report_defects(trace, trace::DefectFamily::number, audit);
   check_padding(trace, audit);
+  check_precision(trace, audit);
 }
 
 }  // namespace
 
 Rule json_number() {
-  return {.id = "json-number",
-          .summary = "No number is a bare inf or NaN, in hexadecimal, or has a decimal comma.",
-          .explanation = explanation,
-          .codes = defect_codes(trace::DefectFamily::number, {unpadded}),
-          .check = check};
+  return {
+      .id = "json-number",
+      .summary = "No number is a bare inf or NaN, in hexadecimal, or has a decimal comma.",
+      .explanation = explanation,
+      .codes = defect_codes(trace::DefectFamily::number, {unpadded, imprecise_time, imprecise_id}),
+      .judges_file = true,
+      .check = check};
 }
 
 }  // namespace tracevet::check::rules

@@ -24,6 +24,7 @@ Rule json_syntax() {
           .summary = "Quotes, escapes, commas and control characters are strict JSON.",
           .explanation = explanation,
           .codes = defect_codes(trace::DefectFamily::syntax),
+          .judges_file = true,
           .check = check};
 }
 

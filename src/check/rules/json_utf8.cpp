@@ -32,6 +32,7 @@ Rule json_utf8() {
           .summary = "The text is validly encoded.",
           .explanation = explanation,
           .codes = defect_codes(trace::DefectFamily::encoding, {utf16, byte_order_mark}),
+          .judges_file = true,
           .check = check};
 }
 

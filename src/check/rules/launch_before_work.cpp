@@ -8,7 +8,7 @@ Device times come from another clock, which the tracer aligns with the host's. W
 the call that launched it shows that the alignment is off, and the largest lead is a lower bound on
 the skew.
 
-A skew within the tolerance warns.
+A skew within the tolerance warns, as does up to 1 ms on a back end whose clock is only roughly aligned.
 )";
 
 Nanoseconds lead_of(const Violation& violation) {
@@ -42,7 +42,9 @@ void check(const Trace& trace, Audit& audit) {
     early.push_back(pair);
     skew = std::max(skew, lead_of(pair));
   }
-  audit.report(skew > audit.tolerance() ? too_early : slightly_early, early, {{"skew", skew}});
+  const Nanoseconds usual = trace.profile().quirks.rough_device_clock ? util::millisecond : 0;
+  audit.report(skew > std::max(usual, audit.tolerance()) ? too_early : slightly_early, early,
+               {{"skew", skew}});
 }
 
 }  // namespace
@@ -53,6 +55,7 @@ Rule launch_before_work() {
           .explanation = explanation,
           .codes = {too_early, slightly_early},
           .tolerance = 10 * util::microsecond,
+          .aspects = about_times,
           .check = check};
 }
 

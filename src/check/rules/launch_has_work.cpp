@@ -1,8 +1,12 @@
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "check/due_work.hpp"
+#include "check/recording.hpp"
 #include "check/rule.hpp"
 #include "check/syncs.hpp"
+#include "util/sort.hpp"
 
 namespace tracevet::check::rules {
 namespace {
@@ -15,11 +19,16 @@ Launches run nothing during graph capture, and range profiling records no kernel
 still queued when the recording ended is not in it either, so a launch is at fault only if a sync that
 covers it returned, or later work on its stream finished. A launch does not name its stream: it is
 taken to be any of those that the same thread used for the same operator, or else the one that it used
-just before and after.
+just before and after. Unless a sync of the whole device covers it, it is not at fault where its thread
+may have moved to a stream that was behind: one with work still running, or with earlier launches that
+are still queued.
 
-Three doubtful cases warn: a launch that may have gone to a stream which is still busy, as a first
-collective does; a trace with launches and no work at all; and a replay that ran less than another
-with the same `graph id`, which conditional nodes can explain.
+Three doubtful cases warn: a launch that may have gone to such a stream though its like went on as
+before, or that follows a stream wait, as a first collective does; a trace with launches and no work at
+all; and a replay that ran less than another with the same `graph id`, which conditional nodes can explain.
+
+PyTorch records CUDA's and ROCm's launches even if only the CPU was asked for. So a recent trace with
+operators and no work at all is a note if no sync returned, and otherwise warns unless it names a stream.
 )";
 
 std::string with_nodes(const Violation& violation) {
@@ -44,6 +53,8 @@ constexpr Code short_replay{"short-replay",
                             with_nodes};
 constexpr Code no_work{"no-work", warning, "there are launches, and no device work at all",
                        "the trace has {count:launch} but no device work at all", impact};
+constexpr Code host_only =
+    no_work.variant("host-only", note, "the same, but only the CPU may have been asked for");
 
 /// The times at which some stream was being captured. A capture takes in other threads' launches.
 class Captures {
@@ -83,11 +94,14 @@ bool shares_work(const Trace& trace, Event launch) {
 /// Replays that ran fewer nodes than another replay of the same graph.
 Violations short_replays(const Trace& trace, const std::vector<Event>& replays) {
   const trace::ArgKey graph_id = trace.key("graph id");
+  const bool has_nodes = !trace.of(Kind::graph_node).empty();
   std::map<std::int64_t, std::vector<std::pair<Event, std::size_t>>> by_graph;
   for (const Event replay : replays) {
     const Events work = replay.work();
     const auto graph = work.front().arg(graph_id).integer().value_or(0);
-    if (graph != 0) by_graph[graph].emplace_back(replay, work.size());
+    // A host node loses its id when its replay is queued behind another.
+    const auto nodes = has_nodes ? std::ranges::count(work, Kind::graph_node, &Event::kind) : 0;
+    if (graph != 0) by_graph[graph].emplace_back(replay, work.size() - nodes);
   }
   Violations violations;
   for (const auto& [graph, sizes] : by_graph) {
@@ -98,6 +112,26 @@ Violations short_replays(const Trace& trace, const std::vector<Event>& replays) 
     }
   }
   return violations;
+}
+
+/// PyTorch counts one category of calls as the CPU's, and records it even if only that is asked
+/// for.
+bool may_be_host_only(const Trace& trace, const Violations& idle) {
+  return trace.work().empty() && !trace.of(Kind::op).empty() && is_recent(trace) &&
+         std::ranges::any_of(idle, [](const Violation& one) {
+           return one.event.label().category == "cuda_runtime";
+         });
+}
+
+/// Kineto names a stream's row once it has had a record from it, in this recording or an earlier.
+bool shows_a_stream(const Trace& trace) {
+  std::set<std::uint32_t> hosts;
+  for (const Event call : trace.calls()) hosts.insert(call.row().process);
+  const auto is_elsewhere = [&](Event event) { return !hosts.contains(event.row().process); };
+  return std::ranges::any_of(trace.of(Kind::launch_flow), is_elsewhere) ||
+         std::ranges::any_of(trace.of(Kind::metadata), [&](Event event) {
+           return event.name() == "thread_name" && is_elsewhere(event);
+         });
 }
 
 void check(const Trace& trace, Audit& audit) {
@@ -121,10 +155,15 @@ void check(const Trace& trace, Audit& audit) {
 
   const DueWork due(trace);
   bool is_any_due = false;
-  for (const auto& [launch, other] : idle) {
-    const Due is_due = due.of(launch);
-    if (is_due == Due::no) continue;
-    audit.flag(is_due == Due::yes ? lost : maybe_lost, launch);
+  util::sort_by(idle, [](const Violation& one) { return one.event.start(); });
+  const std::vector<Due> dues = due.of_idle(idle);
+  if (may_be_host_only(trace, idle)) {
+    if (std::ranges::count(dues, Due::no) == std::ssize(dues)) return audit.report(host_only, idle);
+    if (!shows_a_stream(trace)) return audit.report(no_work, idle);
+  }
+  for (std::size_t index = 0; index < idle.size(); ++index) {
+    if (dues[index] == Due::no) continue;
+    audit.flag(dues[index] == Due::yes ? lost : maybe_lost, idle[index].event);
     is_any_due = true;
   }
   std::erase_if(partial, [&](const Violation& replay) { return due.of(replay.event) == Due::no; });
@@ -138,9 +177,10 @@ Rule launch_has_work() {
   return {.id = "launch-has-work",
           .summary = "Each kernel or graph launch has device work.",
           .explanation = explanation,
-          .codes = {lost, maybe_lost, short_replay, no_work},
+          .codes = {lost, maybe_lost, short_replay, no_work, host_only},
           .args = with_sync_args({"graph id"}),
           .needs_every_event = true,
+          .aspects = about_links,
           .check = check};
 }
 

@@ -14,6 +14,8 @@ CPU. Mapped memory, such as a DataLoader worker's batches, is outside the CPU's 
 
 Events of different threads may be out of order. On a device, a break warns if the trace shows a thread
 that was not profiled, since its allocations count but are not reported.
+
+Allocations that are written as slices, as by PyTorch's Python exporter, are read as instants, and warn.
 )";
 
 std::string describe_break(const Violation& violation) {
@@ -46,6 +48,12 @@ constexpr Code impossible_total{
     "{share:memory event} had a total below zero or above what was reserved",
     impact,
     describe_totals};
+constexpr Code as_slices{
+    "as-slices", warning, "allocations are slices, and not instants",
+    "{count:memory event} had the phase of a slice",
+    "viewers draw them as lasting, and hide what they then cross; the amounts are right"};
+constexpr Code no_amount{"no-amount", warning, "an allocation does not say how large it is",
+                         "{count:memory event} had no \"Bytes\"", impact};
 
 struct Change {
   Event event;
@@ -133,6 +141,8 @@ void check(const Trace& trace, Audit& audit) {
   for (const Event event : trace.of(Kind::memory)) {
     const auto bytes = event.arg(bytes_key).integer();
     const auto total = event.arg(allocated_key).integer();
+    if (event.phase() == 'X') audit.flag(as_slices, event);
+    if (!bytes) audit.flag(no_amount, event);
     if (!bytes || !total || !event.is_timed()) continue;
     audit.add_checked();
     const std::int64_t reserved = event.arg(reserved_key).integer().value_or(0);
@@ -164,9 +174,10 @@ Rule memory_balance() {
       .id = "memory-balance",
       .summary = "Allocation events agree with their running totals.",
       .explanation = explanation,
-      .codes = {unbalanced, maybe_unbalanced, impossible_total},
+      .codes = {unbalanced, maybe_unbalanced, impossible_total, as_slices, no_amount},
       .args = {"Bytes", "Total Allocated", "Total Reserved", "Device Type", "Device Id", "Addr"},
       .needs_every_event = true,
+      .aspects = about_fields,
       .check = check};
 }
 

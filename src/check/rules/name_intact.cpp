@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "check/recording.hpp"
 #include "check/rule.hpp"
 
 namespace tracevet::check::rules {
@@ -9,8 +10,11 @@ constexpr std::string_view explanation = R"(
 A name is garbled if it holds invalid UTF-8, U+FFFD or a control character that JSON has no
 short escape for. That usually means that the profiler read it after it was freed.
 
-Two placeholders warn: `unknown`, which Kineto writes for any name with an unprintable byte, and
-`INVALID`, for a runtime call that it has no name for.
+A name whose bytes already break the file's JSON is not reported again.
+
+Placeholders warn: `unknown`, which Kineto writes for any name with an unprintable byte, and `INVALID`,
+for a runtime call that it has no name for. If such a call ran nothing on the device it is a note, and
+no finding in a trace older than late 2024, when every trace had them.
 )";
 
 constexpr std::string_view impact =
@@ -19,10 +23,12 @@ constexpr Code garbled{"garbled", error, "a name is blank or garbled",
                        "{share:event} had a blank or garbled name", impact};
 constexpr Code placeholder{"placeholder", warning, "a name is `unknown` or `INVALID`",
                            "{share:event} had a placeholder for a name", impact};
+constexpr Code unnamed_call =
+    placeholder.variant("unnamed-call", note, "the same, for a call that ran nothing");
 
 enum class Health : std::uint8_t { intact, garbled, placeholder };
 
-Health health_of(const trace::Label& label) {
+Health health_of(const trace::Label& label, const trace::DefectLog& defects) {
   // Source text and users' labels hold tabs and line breaks. A Windows path that was not escaped
   // gives the rest, as in torch\nn\functional.py.
   const auto is_control = [](unsigned char byte) {
@@ -31,26 +37,35 @@ Health health_of(const trace::Label& label) {
            ordinary.find(static_cast<char>(byte)) == std::string_view::npos;
   };
   const bool had_bad_bytes = label.name.find("\xef\xbf\xbd") != std::string_view::npos;
-  if (util::trim(label.name).empty() || had_bad_bytes ||
-      std::ranges::any_of(label.name, is_control)) {
-    return Health::garbled;
-  }
-  const bool is_placeholder =
-      label.name == "unknown" || (is_call(label.kind) && label.name == "INVALID");
+  const bool has_control = std::ranges::any_of(label.name, is_control);
+  if ((had_bad_bytes && defects[trace::Defect::bad_encoding].items > 0) ||
+      (has_control && defects[trace::Defect::control_character].items > 0))
+    return Health::intact;
+  if (util::trim(label.name).empty() || had_bad_bytes || has_control) return Health::garbled;
+  const bool is_placeholder = label.name == "unknown" || label.name == "<unknown>" ||
+                              (is_call(label.kind) && label.name == "INVALID");
   return is_placeholder ? Health::placeholder : Health::intact;
 }
 
 void check(const Trace& trace, Audit& audit) {
   std::vector<Health> healths(trace.labels().size());
-  std::ranges::transform(trace.labels(), healths.begin(), health_of);
+  std::ranges::transform(trace.labels(), healths.begin(), [&](const trace::Label& label) {
+    return health_of(label, trace.contents().outline.defects);
+  });
 
+  const bool is_of_today = is_recent(trace);
   for (trace::EventId id = 0; id < trace.size(); ++id) {
     const Event event = trace[id];
     const bool shows_name = event.phase() == 'X' || event.phase() == 'i' || event.phase() == 'B';
     if (!shows_name || !event.is_valid(trace::Field::name)) continue;
     audit.add_checked();
     if (healths[event.label_id()] == Health::garbled) audit.flag(garbled, event);
-    if (healths[event.label_id()] == Health::placeholder) audit.flag(placeholder, event);
+    if (healths[event.label_id()] != Health::placeholder) continue;
+    if (!is_call(event.kind()) || event.has_work()) {
+      audit.flag(placeholder, event);
+    } else if (is_of_today) {
+      audit.flag(unnamed_call, event);
+    }
   }
 }
 
@@ -60,7 +75,8 @@ Rule name_intact() {
   return {.id = "name-intact",
           .summary = "No name is blank or garbled.",
           .explanation = explanation,
-          .codes = {garbled, placeholder},
+          .codes = {garbled, placeholder, unnamed_call},
+          .judges_file = true,
           .check = check};
 }
 

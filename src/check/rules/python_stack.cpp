@@ -71,6 +71,7 @@ Rule python_stack() {
           .codes = {outside_parent},
           .args = {"Python id", "Python parent id"},
           .tolerance = 0,
+          .aspects = about_times,
           .check = check};
 }
 

@@ -15,8 +15,9 @@ profiler has lost or mislabelled one. Sends and receives are left out.
 Windows can cut the ends, so sequences may be shifted against each other by as much as the recordings
 are, and by a quarter besides. Steps other than the first and last must match exactly.
 
-Host order can differ across groups. Where the trace does not name them, any order of the same
-collectives passes, and it only warns if several ranks differ from the rest.
+Some traces do not say which group a collective was in, as with gloo. Those are compared only if the
+header counts one group, or the collectives span the whole world, and then in any order if there may
+be several such groups. If the header does not count its groups, a difference warns.
 )";
 
 constexpr Code differs{
@@ -24,8 +25,8 @@ constexpr Code differs{
     "rank {rank} and rank {other_rank} show different collectives{group? in group }",
     "collectives cannot be matched across ranks after this point; each rank's own times are "
     "unaffected"};
-constexpr Code maybe_differs =
-    differs.variant("maybe-differs", warning, "the same, but the trace does not name the groups");
+constexpr Code maybe_differs = differs.variant(
+    "maybe-differs", warning, "the same, but the trace neither names nor counts its groups");
 
 struct Member {
   std::size_t index;
@@ -55,7 +56,15 @@ std::string name_at(const Member& member, std::size_t position) {
 
 void check_sequence(const Sequence& sequence, const std::vector<Member>& members,
                     std::span<Audit> audits, std::set<std::size_t>& blamed) {
-  const bool is_one_group = !sequence.group.empty() || members.front().rank->group_count == 1;
+  const auto counts_groups = [&](auto holds) {
+    return std::ranges::all_of(
+        members, [&](const Member& member) { return holds(member.rank->group_count); });
+  };
+  const bool is_one_group =
+      !sequence.group.empty() || counts_groups([](auto count) { return count == 1; });
+  const bool is_certain = is_one_group || sequence.is_worldwide;
+  if (!is_certain && !counts_groups([](auto count) { return count <= 1; })) return;
+
   const Order order = is_one_group ? Order::fixed : Order::free;
   const Member& reference = reference_of(members, order);
   std::vector<std::pair<const Member*, Mismatch>> deviants;
@@ -65,14 +74,14 @@ void check_sequence(const Sequence& sequence, const std::vector<Member>& members
       deviants.emplace_back(&member, *mismatch);
   }
 
-  // Ranks of different groups may differ, but hardly one alone from all the rest.
-  const bool is_certain = is_one_group || members.size() == 2 || deviants.size() == 1;
   for (const auto& [member, mismatch] : deviants) {
     if (!blamed.insert(member->index).second) continue;
     model::Example example{fmt::format("{}, where rank {} has {}", name_at(*member, mismatch.own),
                                        reference.rank->number, name_at(reference, mismatch.other))};
-    if (mismatch.own < member->collectives.size())
+    if (mismatch.own < member->collectives.size()) {
       example.place = member->collectives[mismatch.own].place;
+      example.text += member->collectives[mismatch.own].whereabouts;
+    }
     audits[member->index].report(is_certain ? differs : maybe_differs, 1,
                                  {{"rank", member->rank->number},
                                   {"other_rank", reference.rank->number},
@@ -86,13 +95,16 @@ bool covers_most_of(const Rank& one, const Rank& other) {
   return std::min(one.end, other.end) - std::max(one.start, other.start) >= length - (length / 4);
 }
 
-/// A rank with no collectives names no group. It belongs to one that has all the others.
-void add_silent_ranks(std::span<const Rank> ranks, std::vector<Member>& members) {
+/// A rank with no collectives names no group. It belongs to those that every rank is in.
+void add_silent_ranks(std::span<const Rank> ranks, const Sequence& sequence,
+                      std::vector<Member>& members) {
   const bool has_all_others = members.size() + 1 == ranks.size();
+  const bool may_have_all = sequence.is_worldwide || sequence.group.empty();
   for (std::size_t index = 0; index < ranks.size(); ++index) {
     const Rank& rank = ranks[index];
     if (rank.collectives.empty() && rank.would_show_collectives &&
-        covers_most_of(rank, *members.front().rank) && (has_all_others || rank.group_count == 1))
+        covers_most_of(rank, *members.front().rank) &&
+        ((has_all_others && may_have_all) || rank.group_count == 1))
       members.push_back({index, &rank, {}});
   }
 }
@@ -105,7 +117,7 @@ void check(std::span<const Rank> ranks, std::span<Audit> audits) {
   }
   std::set<std::size_t> blamed;
   for (auto& [sequence, members] : sequences) {
-    add_silent_ranks(ranks, members);
+    add_silent_ranks(ranks, sequence, members);
     if (members.size() > 1) check_sequence(sequence, members, audits, blamed);
   }
 }

@@ -9,6 +9,7 @@ namespace {
 constexpr std::string_view explanation = R"(
 Traces are one job's if they were named together or are in one folder, have a rank, and were recorded
 at the same time, in the same steps. Later cycles of a schedule, and other runs, are sets of their own.
+So are the ranks that a tool has merged into one file.
 
 Missing ranks warn, by name. The warning is on the set's first file. A set may be a single trace, unless
 that was named alone, or lies among traces of other world sizes.

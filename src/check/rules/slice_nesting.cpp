@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "check/rule.hpp"
 #include "util/sort.hpp"
 
@@ -9,11 +11,16 @@ A thread does one thing at a time, so of two slices either one contains the othe
 A crossing means that they were timed by different clocks, or that an end was misrecorded.
 
 An overlap within the trace's resolution and the tolerance is ignored, as is an operator that never
-finished. Annotations cross Python frames and each other in ordinary use, which is a note. On a back
-end whose calls are known to overlap, such as MTIA, those warn.
+finished. On a back end whose calls are known to overlap, such as MTIA, those warn. So does the record
+of a stream sync that crosses work on its row.
+
+An annotation that crosses an operator, another annotation, a Python frame or a kernel is a note. Left
+out are the crossings that healthy traces have: the frames that open and close an annotation, collectives
+that end after their operator, and kernels that overlap each other.
 )";
 
 std::string describe_crossing(const Violation& pair) {
+  if (pair.event.start() < pair.other.start()) return relate(pair, "ends inside");
   return fmt::format("{} and ends {} after it", relate(pair, "starts inside"),
                      util::format_duration(pair.event.end() - pair.other.end()));
 }
@@ -26,79 +33,178 @@ constexpr Code crossing{
     "viewers drop or misdraw them, and self times are wrong there; counts are unaffected",
     describe_crossing};
 constexpr Code calls_cross = crossing.variant(
-    "calls-cross", warning, "the same, on a back end whose calls are known to overlap");
+    "calls-cross", warning, "the same, on a back end whose slices are known to overlap");
 constexpr Code annotation_crosses{"annotation-crosses",
                                   note,
                                   "an annotation crosses another slice",
                                   "{count:slice} overlapped an annotation without nesting",
                                   "Perfetto may hide them; all times are right",
                                   describe_crossing};
+constexpr Code wait_crosses{"wait-crosses",
+                            warning,
+                            "a stream sync's record crosses work on its row",
+                            "{count:sync record} crossed work on the same row",
+                            "Perfetto drops them; all times are right",
+                            [](const Violation& pair) { return relate(pair, "crosses"); }};
 
 /// Takes one row's slices by start, outermost first, and finds those that cross an earlier one.
 class Nest {
  public:
   explicit Nest(Nanoseconds slack) : slack_(slack) {}
 
-  /// Returns the slice that this one starts inside and ends outside, if any.
-  Event add(Event slice) {
-    const Nanoseconds start = slice.start();
-    while (!open_.empty() && open_.back().end() <= start + slack_) open_.pop_back();
-    const bool crosses = !open_.empty() && slice.end() > open_.back().end() + slack_;
+  /// The slice that this one starts inside and ends outside, if any.
+  Event crossed_by(Event slice) {
+    while (!open_.empty() && open_.back().end() <= slice.start() + slack_) open_.pop_back();
     // Within the slack, a slice that seems to start later may be the outer one.
-    if (crosses && start > open_.back().start() + slack_) return open_.back();
-    open_.insert(crosses ? open_.end() - 1 : open_.end(), slice);
-    return {};
+    return outlasts_innermost(slice) && slice.start() > open_.back().start() + slack_ ? open_.back()
+                                                                                      : Event();
+  }
+
+  /// Returns the same. A slice that crosses another is not kept.
+  Event add(Event slice) {
+    const Event crossed = crossed_by(slice);
+    if (!crossed) open_.insert(outlasts_innermost(slice) ? open_.end() - 1 : open_.end(), slice);
+    return crossed;
   }
 
  private:
+  bool outlasts_innermost(Event slice) const {
+    return !open_.empty() && slice.end() > open_.back().end() + slack_;
+  }
+
   Nanoseconds slack_;
   std::vector<Event> open_;
 };
 
-void check_host_row(Events slices, const Trace& trace, Audit& audit) {
+/// Annotations that say nothing by crossing an operator: those that end with work that goes on
+/// after it, and the operators that open and close annotations.
+std::vector<bool> free_to_cross(const Trace& trace) {
+  const util::Globs names{"gloo:*", "?ccl:*", "mpi:*", "ucc:*", "rpc_*", "profiler::*"};
+  std::vector<bool> is_free;
+  for (const trace::Label& label : trace.labels())
+    is_free.push_back((label.kind == Kind::annotation || label.kind == Kind::op) &&
+                      util::any_matches(names, label.name));
+  return is_free;
+}
+
+void check_host_row(Events slices, const Trace& trace, const std::vector<bool>& is_free,
+                    Audit& audit) {
   const trace::ArgKey finished = trace.key("finished");
-  Nest nest(trace.resolution() + audit.tolerance());
+  const backend::Quirks& quirks = trace.profile().quirks;
+  const Nanoseconds slack = trace.resolution() + audit.tolerance();
+  Nest nest(slack);
+  Nest annotations(slack);
   for (const Event slice : slices) {
-    if (slice.kind() == Kind::annotation || slice.arg(finished).is_false()) continue;
+    if (slice.arg(finished).is_false()) continue;
+    if (slice.kind() == Kind::annotation) {
+      if (is_free[slice.label_id()]) continue;
+      const Event op = nest.crossed_by(slice);
+      const Event crossed = annotations.add(slice);
+      if (crossed || (op && !is_free[op.label_id()]))
+        audit.flag(annotation_crosses, slice, crossed ? crossed : op);
+      continue;
+    }
     audit.add_checked();
-    const Event crossed = nest.add(slice);
-    if (!crossed) continue;
-    const bool is_tolerated =
-        trace.profile().quirks.calls_overlap && (is_call(slice.kind()) || is_call(crossed.kind()));
-    audit.flag(is_tolerated ? calls_cross : crossing, slice, crossed);
+    if (const Event crossed = nest.add(slice)) {
+      const bool has_call = is_call(slice.kind()) || is_call(crossed.kind());
+      audit.flag(
+          quirks.slices_overlap || (quirks.calls_overlap && has_call) ? calls_cross : crossing,
+          slice, crossed);
+    } else if (const Event annotation = annotations.crossed_by(slice)) {
+      if (!is_free[slice.label_id()]) audit.flag(annotation_crosses, slice, annotation);
+    }
   }
 }
 
-/// Annotations against each other, and against Python frames or device work.
-void check_annotations(const Trace& trace, Nanoseconds slack, Audit& audit) {
-  std::vector<std::vector<Event>> rows(trace.rows().size());
-  for (const Kind kind : {Kind::annotation, Kind::device_annotation, Kind::python}) {
-    for (const Event slice : trace.of(kind)) {
-      std::vector<Event>& row = rows[slice.row_id()];
-      if (slice.is_timed() && (kind != Kind::python || !row.empty())) row.push_back(slice);
-    }
+/// Whether the annotation starts within the Python that PyTorch has for opening one.
+bool is_opened_by_python(Event annotation, const std::vector<Event>& frames) {
+  constexpr int most_steps = 16;
+  auto frame = std::ranges::upper_bound(frames, annotation.start(), {}, &Event::start);
+  for (int step = 0; step < most_steps && frame != frames.begin(); ++step) {
+    const std::string_view name = (--frame)->name();
+    if (frame->end() >= annotation.start() &&
+        (name.find("record_function") != std::string_view::npos ||
+         name.find("profiler.py(") != std::string_view::npos))
+      return true;
   }
-  const auto is_annotation = [](Event slice) {
-    return slice.kind() == Kind::annotation || slice.kind() == Kind::device_annotation;
+  return false;
+}
+
+void check_frames(const Trace& trace, const std::vector<bool>& is_free, Nanoseconds slack,
+                  Audit& audit) {
+  if (trace.of(Kind::python).empty()) return;
+  std::vector<std::vector<Event>> annotations(trace.rows().size());
+  std::vector<std::vector<Event>> frames(trace.rows().size());
+  const trace::ArgKey finished = trace.key("finished");
+  for (const Event slice : trace.of(Kind::annotation)) {
+    if (slice.is_timed() && !is_free[slice.label_id()] && !slice.arg(finished).is_false())
+      annotations[slice.row_id()].push_back(slice);
+  }
+  for (const Event frame : trace.of(Kind::python)) {
+    if (!annotations[frame.row_id()].empty() && frame.is_timed())
+      frames[frame.row_id()].push_back(frame);
+  }
+  const auto outermost_first = [](Event slice) {
+    return std::pair(slice.start(), -slice.duration());
   };
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    std::vector<Event>& row = rows[index];
-    if (row.empty()) continue;
-    for (const Event work : trace.device_work(index)) row.push_back(work);
-    util::sort_by(row, [](Event slice) { return std::pair(slice.start(), -slice.duration()); });
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    std::vector<Event>& row = frames[index];
+    util::sort_by(row, outermost_first);
+    std::erase_if(annotations[index],
+                  [&](Event annotation) { return is_opened_by_python(annotation, row); });
+    if (annotations[index].empty()) continue;
+    row.insert(row.end(), annotations[index].begin(), annotations[index].end());
+    util::sort_by(row, outermost_first);
     Nest nest(slack);
     for (const Event slice : row) {
       const Event crossed = nest.add(slice);
-      if (crossed && (is_annotation(slice) || is_annotation(crossed)))
-        audit.flag(annotation_crosses, slice, crossed);
+      if (crossed && slice.kind() != crossed.kind()) audit.flag(annotation_crosses, slice, crossed);
+    }
+  }
+}
+
+/// The work that one end of the slice lies within, unless it is also that end of some work.
+Event work_crossed_by(Event slice, Events row, Nanoseconds slack) {
+  constexpr std::size_t nearest = 8;
+  for (const auto edge : {&Event::start, &Event::end}) {
+    const Nanoseconds time = (slice.*edge)();
+    const Events before = row.between(&Event::start, -util::longest_time, time + slack);
+    Event crossed;
+    bool is_edge_of_work = false;
+    for (std::size_t index = before.size() - std::min(before.size(), nearest);
+         index < before.size(); ++index) {
+      const Event work = before[index];
+      is_edge_of_work |= std::abs((work.*edge)() - time) <= slack;
+      if (work.start() < time - slack && work.end() > time + slack && !contains(work, slice, slack))
+        crossed = work;
+    }
+    if (crossed && !is_edge_of_work) return crossed;
+  }
+  return {};
+}
+
+void check_device_rows(const Trace& trace, Nanoseconds slack, Audit& audit) {
+  for (const Kind kind : {Kind::device_annotation, Kind::device_wait}) {
+    for (const Event slice : trace.of(kind)) {
+      const bool is_wait = kind == Kind::device_wait;
+      if (!slice.is_timed() ||
+          (is_wait && (!slice.parent() || slice.parent().role() != Role::stream_sync)))
+        continue;
+      if (const Event work = work_crossed_by(slice, trace.device_work(slice.row_id()), slack))
+        audit.flag(is_wait ? wait_crosses : annotation_crosses, slice, work);
     }
   }
 }
 
 void check(const Trace& trace, Audit& audit) {
-  for (std::size_t row = 0; row < trace.rows().size(); ++row)
-    check_host_row(trace.host_slices(row), trace, audit);
-  check_annotations(trace, trace.resolution() + audit.tolerance(), audit);
+  const std::vector<bool> is_free = free_to_cross(trace);
+  for (std::size_t row = 0; row < trace.rows().size(); ++row) {
+    if (!trace.host_slices(row).empty())
+      check_host_row(trace.host_slices(row), trace, is_free, audit);
+  }
+  const Nanoseconds slack = trace.resolution() + audit.tolerance();
+  check_frames(trace, is_free, slack, audit);
+  check_device_rows(trace, 2 * slack, audit);
 }
 
 }  // namespace
@@ -107,9 +213,10 @@ Rule slice_nesting() {
   return {.id = "slice-nesting",
           .summary = "Operators and runtime calls on one thread nest.",
           .explanation = explanation,
-          .codes = {crossing, calls_cross, annotation_crosses},
+          .codes = {crossing, calls_cross, wait_crosses, annotation_crosses},
           .args = {"finished"},
           .tolerance = 0,
+          .aspects = about_times,
           .check = check};
 }
 

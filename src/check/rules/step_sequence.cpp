@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "check/recording.hpp"
 #include "check/rule.hpp"
 #include "util/sort.hpp"
@@ -9,8 +11,11 @@ constexpr std::string_view explanation = R"(
 With a schedule, each call of `step()` ends one step and starts the next. The steps of each process
 are judged in order of time. Their copies on device rows are not.
 
-A program that turns CPU collection off across a `step()`, with `toggle_collection_dynamic`, loses that
-step in the same way. Ignore this rule for its traces.
+A program that turns CPU collection off across a `step()`, with `toggle_collection_dynamic`, records no
+such step, and a tool may cut one out. That is a note. It is known by a pause in which no operator ran,
+or in which the `External id`s of the thread run on with none missing.
+
+A last step with nothing in it is a note too. A loop that ends before its schedule leaves one.
 )";
 
 std::string with_previous(const Violation& pair) { return relate(pair, "follows"); }
@@ -29,11 +34,68 @@ constexpr Code overlapping{"overlapping",
                            "{share:step} started before the previous one ended",
                            impact,
                            with_previous};
+constexpr Code unrecorded{"unrecorded",
+                          note,
+                          "steps passed while nothing was being recorded",
+                          "{share:step} followed steps that were not recorded",
+                          "the steps that are there can be trusted",
+                          with_previous};
+constexpr Code stub{"stub", note, "the last step has nothing in it",
+                    "the last step is only a stub, with no operator or call in it",
+                    "leave it out of figures per step; totals are unaffected"};
 
 struct Step {
   std::int64_t number;
   Event event;
 };
+
+/// Whether collection was off when the steps between these two began, as against their being lost.
+bool was_paused(const Trace& trace, Event previous, Event next, Nanoseconds usual_gap) {
+  const Nanoseconds gap = next.start() - previous.end();
+  if (gap <= trace.resolution()) return false;
+  const Events thread = trace.host_slices(previous.row_id());
+  const Events between = thread.between(&Event::start, previous.end(), next.start() - 1);
+  if (between.empty()) return gap > usual_gap + (usual_gap / 2);
+
+  // A step that was recorded took an id. A thread takes its ids in blocks.
+  constexpr std::int64_t block = 512;
+  std::int64_t id = 0;
+  for (const Event slice : thread.between(&Event::start, previous.start(), next.start())) {
+    if (is_call(slice.kind())) continue;
+    if (slice.start() >= previous.end())
+      return id > 0 && (slice.external_id() - 1 == id ||
+                        (id % block == 0 && slice.external_id() % block == 1));
+    id = std::max(id, slice.external_id());
+  }
+  return false;
+}
+
+/// Whether an operator, or a call that asks for work, starts within the step on any thread.
+bool has_content(const Trace& trace, Event step) {
+  for (std::size_t row = 0; row < trace.rows().size(); ++row) {
+    if (trace.rows()[row].process != step.row().process) continue;
+    const Events slices = trace.host_slices(row).between(&Event::start, step.start(), step.end());
+    if (std::ranges::any_of(slices, [&](Event slice) {
+          return is_call(slice.kind()) ? asks_for_work(slice.role()) : !step_number(slice);
+        }))
+      return true;
+  }
+  return false;
+}
+
+/// The least time between two steps that follow each other, or 0.
+Nanoseconds usual_gap(const std::vector<Step>& steps) {
+  std::optional<Nanoseconds> least;
+  for (std::size_t index = 1; index < steps.size(); ++index) {
+    if (steps[index].number <= steps[index - 1].number ||
+        steps[index].number - 1 != steps[index - 1].number)
+      continue;
+    const Nanoseconds gap =
+        std::max<Nanoseconds>(steps[index].event.start() - steps[index - 1].event.end(), 0);
+    least = std::min(least.value_or(gap), gap);
+  }
+  return least.value_or(0);
+}
 
 void check(const Trace& trace, Audit& audit) {
   std::vector<Step> steps;
@@ -47,16 +109,24 @@ void check(const Trace& trace, Audit& audit) {
     return std::tuple(step.event.row().process, step.event.start(), step.number);
   });
   audit.add_checked(steps.size());
+  const Nanoseconds gap = usual_gap(steps);
 
   for (std::size_t index = 1; index < steps.size(); ++index) {
     const auto& [number, step] = steps[index];
     const auto& [previous_number, previous] = steps[index - 1];
     if (step.row().process != previous.row().process) continue;
-    if (number <= previous_number || number - 1 != previous_number)
+    if (number <= previous_number) {
       audit.flag(misnumbered, step, previous);
+    } else if (number - 1 != previous_number) {
+      audit.flag(was_paused(trace, previous, step, gap) ? unrecorded : misnumbered, step, previous);
+    }
     if (step.start() < previous.end() - trace.resolution() - audit.tolerance())
       audit.flag(overlapping, step, previous);
   }
+  if (steps.size() < 2) return;
+  const Event last = steps.back().event;
+  const Event before = steps[steps.size() - 2].event;
+  if (!has_content(trace, last) && has_content(trace, before)) audit.flag(stub, last);
 }
 
 }  // namespace
@@ -65,9 +135,10 @@ Rule step_sequence() {
   return {.id = "step-sequence",
           .summary = "ProfilerStep#N counts up without gaps or overlap.",
           .explanation = explanation,
-          .codes = {misnumbered, overlapping},
+          .codes = {misnumbered, overlapping, unrecorded, stub},
           .tolerance = 0,
           .needs_every_event = true,
+          .aspects = about_times,
           .check = check};
 }
 

@@ -136,6 +136,7 @@ Rule sync_after_work() {
           .codes = {late, slightly_late, maybe_late},
           .args = with_sync_args({}),
           .tolerance = 10 * util::microsecond,
+          .aspects = about_times,
           .check = check};
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "check/recording.hpp"
 #include "check/rule.hpp"
 #include "check/timeline.hpp"
@@ -11,6 +13,9 @@ judged. The tolerance is how far outside an event must start to be at fault.
 
 With no window in the trace, the recording starts with the first host event. Queued kernels can run
 long after the last one, so only a time more than a day from the others is late.
+
+Some tools count time from the first event. Zero is a real time if the first other event follows within
+a second, unless it is that of work which was launched later, or of a slice with no duration.
 )";
 
 constexpr Code zero{"zero", error, "a timestamp is zero", "{share:event} had a timestamp of zero",
@@ -22,8 +27,23 @@ constexpr Code outside_window{
     "they are on another clock, or belong to another recording; events inside the window are "
     "unaffected"};
 
+/// Whether the trace's clock may really start at zero.
+bool starts_at_zero(const Trace& trace) {
+  Nanoseconds first = util::longest_time;
+  for (const Nanoseconds start : trace.contents().columns.start) {
+    if (start != 0) first = std::min(first, start);
+  }
+  return first > 0 && first < util::second && !trace.window().start;
+}
+
+bool can_be_first(Event event) {
+  if (is_work(event.kind()) && event.parent() && event.parent().start() > 0) return false;
+  return event.phase() != 'X' || event.duration() > 0;
+}
+
 void check(const Trace& trace, Audit& audit) {
   const Recording recording = Recording::of(trace);
+  Violations zeros;
   Violations outside;
   const Event session = session_of(trace);
   Nanoseconds furthest = 0;
@@ -33,12 +53,16 @@ void check(const Trace& trace, Audit& audit) {
     audit.add_checked();
     const Nanoseconds distance = recording.distance_to(event.start());
     if (event.start() == 0) {
-      audit.flag(zero, event, session);
+      zeros.push_back({event, session});
     } else if (distance > 0 && distance >= audit.tolerance()) {
       outside.push_back({event, session});
       furthest = std::max(furthest, distance);
     }
   }
+  if (!zeros.empty() && starts_at_zero(trace) &&
+      std::ranges::all_of(zeros, can_be_first, &Violation::event))
+    zeros.clear();
+  audit.report(zero, zeros);
   audit.report(outside_window, outside, {{"distance", furthest}}, [&](const Violation& violation) {
     const Nanoseconds start = violation.event.start();
     return fmt::format("{}: {} {}", describe(violation.event),
@@ -55,6 +79,7 @@ Rule ts_in_window() {
           .explanation = explanation,
           .codes = {zero, outside_window},
           .tolerance = util::second,
+          .aspects = about_times,
           .check = check};
 }
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "check/edits.hpp"
 #include "check/rule.hpp"
 
 namespace tracevet::check::rules {
@@ -8,6 +11,8 @@ constexpr std::string_view explanation = R"(
 are reused, so a careless lookup finds a later record, or one from an earlier recording.
 
 -1 names none. A record that is not in the trace warns, since it may have been made during warm-up.
+
+Where the device records syncs, one that has no record warns.
 )";
 
 std::string with_source(const Violation& violation) {
@@ -35,8 +40,32 @@ constexpr Code absent{"absent-record",
                       "{share:wait} named an event record that is not in the trace",
                       impact,
                       with_source};
+constexpr Code unrecorded{"unrecorded-sync", warning,
+                          "a sync has no record on the device, though others do",
+                          "{count:sync} had no record on the device, though others do", impact};
+
+void check_records(const Trace& trace, Audit& audit) {
+  const auto is_sync = [](Event call) {
+    return call && call.kind() == Kind::runtime_call && call.is_timed() &&
+           (call.role() == Role::device_sync || call.role() == Role::stream_sync ||
+            call.role() == Role::event_sync);
+  };
+  if (std::ranges::none_of(trace.of(Kind::device_wait), is_sync, &Event::parent)) return;
+  // Not every tracer records a sync of the whole device, even one that records the others.
+  const auto is_whole = [](Event call) { return call && call.role() == Role::device_sync; };
+  const bool records_whole =
+      std::ranges::any_of(trace.of(Kind::device_wait), is_whole, &Event::parent);
+  std::optional<Cut> cut;
+  for (const Event call : trace.calls()) {
+    if (!is_sync(call) || !trace.waits_with(call.correlation()).empty()) continue;
+    if (is_whole(call) && !records_whole) continue;
+    if (!cut) cut = Cut::of(trace);
+    if (!cut->goes_through(call)) audit.flag(unrecorded, call);
+  }
+}
 
 void check(const Trace& trace, Audit& audit) {
+  check_records(trace, audit);
   const trace::ArgKey source_key = trace.key("wait_on_cuda_event_record_corr_id");
   // Older versions leave these calls out.
   const bool has_records =
@@ -66,8 +95,9 @@ Rule wait_event_source() {
   return {.id = "wait-event-source",
           .summary = "A wait that names an event record names an earlier one.",
           .explanation = explanation,
-          .codes = {later, not_a_record, absent},
+          .codes = {later, not_a_record, absent, unrecorded},
           .args = {"wait_on_cuda_event_record_corr_id"},
+          .aspects = about_links,
           .check = check};
 }
 

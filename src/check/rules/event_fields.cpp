@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "check/rule.hpp"
+
+namespace tracevet::check::rules {
+namespace {
+
+constexpr std::string_view explanation = R"(
+A tracer writes the same args for the same sort of event, so one that lacks an arg which two thirds of
+its like have took another path through the profiler. Alike are ATen operators, calls and waits of one
+name; work of one kind from one sort of call; Python frames; and allocations. The back end's profile
+lists the args that are optional.
+
+Collective kernels and the nodes of graphs differ among themselves, and are left out.
+)";
+
+constexpr Code lacks_arg{"lacks-arg", warning, "an event lacks an arg that its like have",
+                         "{share:event} had no \"{arg}\", though their like do",
+                         "analysers that read it skip these events or fail; times are unaffected"};
+constexpr Code lacks_category{"lacks-category", warning,
+                              "a slice has no `cat`, though its namesakes do",
+                              "{count:slice} had no category, though others of the same name do",
+                              "analysers leave them out of totals, as do the other rules"};
+
+/// Events that should have the same args.
+class Likeness {
+ public:
+  explicit Likeness(const Trace& trace) : labels_(trace.labels().size()) {
+    for (const trace::Label& label : trace.labels())
+      is_aten_.push_back(label.name.starts_with("aten::") ? 1 : 0);
+  }
+
+  std::size_t groups() const { return labels_ + (backend::kind_names.size() * roles); }
+
+  /// Empty for an event that has no like.
+  std::optional<std::size_t> group_of(Event event) const {
+    const Kind kind = event.kind();
+    if (kind == Kind::op)
+      return is_aten_[event.label_id()] != 0 ? std::optional(event.label_id()) : std::nullopt;
+    if (is_call(kind) || kind == Kind::device_wait) return event.label_id();
+    const std::size_t first = labels_ + (static_cast<std::size_t>(kind) * roles);
+    if (!is_work(kind)) return first;
+    const Role role = event.parent() ? event.parent().role() : Role::none;
+    if (role == Role::none || role == Role::graph_launch) return std::nullopt;
+    return first + static_cast<std::size_t>(role);
+  }
+
+ private:
+  static constexpr std::size_t roles = backend::role_names.size();
+  std::size_t labels_;
+  std::vector<std::uint8_t> is_aten_;
+};
+
+struct Variant {
+  std::uint32_t key_list;
+  std::size_t count = 0;
+  std::string_view lacks;
+};
+
+using Group = std::vector<Variant>;
+constexpr std::size_t most_variants = 32;  ///< Beyond this the events are not alike at all.
+
+/// Returns whether any variant lacks a key.
+bool find_gaps(const Trace& trace, Group& group) {
+  if (group.size() < 2 || group.size() > most_variants) return false;
+  std::map<std::string_view, std::size_t> holders;
+  std::vector<std::pair<Variant*, std::set<std::string_view>>> compared;
+  std::size_t all = 0;
+  for (Variant& variant : group) {
+    const std::vector<std::string_view> listed = trace.keys_in(variant.key_list);
+    std::set keys(listed.begin(), listed.end());
+    if (keys.contains("Collective name")) continue;
+    for (const std::string_view key : keys) holders[key] += variant.count;
+    all += variant.count;
+    compared.emplace_back(&variant, std::move(keys));
+  }
+  bool has_gap = false;
+  for (const auto& [key, count] : holders) {
+    if (count == all || 3 * count < 2 * all ||
+        util::any_matches(trace.profile().args.optional, key))
+      continue;
+    for (auto& [variant, keys] : compared) {
+      if (variant->lacks.empty() && !keys.contains(key)) variant->lacks = key;
+    }
+    has_gap = true;
+  }
+  return has_gap;
+}
+
+void check_categories(const Trace& trace, Audit& audit) {
+  std::set<std::string_view> names;
+  for (const Event event : trace.of(Kind::other)) {
+    if (event.phase() != 'X' || event.has(trace::Field::category) || event.label().is_known)
+      continue;
+    if (names.empty()) {
+      for (const trace::Label& label : trace.labels())
+        names.insert(label.kind == Kind::other ? "" : label.name);
+    }
+    if (!event.name().empty() && names.contains(event.name())) audit.flag(lacks_category, event);
+  }
+}
+
+void check(const Trace& trace, Audit& audit) {
+  check_categories(trace, audit);
+  const Likeness likeness(trace);
+  std::vector<Group> groups(likeness.groups());
+  const auto for_each_variant = [&](const auto& visit) {
+    for (const Kind kind :
+         {Kind::op, Kind::python, Kind::memory, Kind::runtime_call, Kind::driver_call, Kind::kernel,
+          Kind::copy, Kind::memset, Kind::device_wait}) {
+      for (const Event event : trace.of(kind)) {
+        const auto index = likeness.group_of(event);
+        if (!index || groups[*index].size() > most_variants) continue;
+        Group& group = groups[*index];
+        const auto variant = std::ranges::find(group, event.key_list(), &Variant::key_list);
+        visit(event, variant == group.end()
+                         ? group.emplace_back(Variant{.key_list = event.key_list()})
+                         : *variant);
+      }
+    }
+  };
+  for_each_variant([&](Event, Variant& variant) { ++variant.count; });
+
+  bool has_gap = false;
+  for (Group& group : groups) {
+    if (group.size() > most_variants) continue;
+    for (const Variant& variant : group) audit.add_checked(variant.count);
+    has_gap |= find_gaps(trace, group);
+  }
+  if (!has_gap) return;
+  std::map<std::string_view, Violations> lacking;
+  for_each_variant([&](Event event, const Variant& variant) {
+    if (!variant.lacks.empty()) lacking[variant.lacks].push_back({event});
+  });
+  for (const auto& [arg, events] : lacking)
+    audit.report(lacks_arg, events, {{"arg", util::shorten(arg, 72)}});
+}
+
+}  // namespace
+
+Rule event_fields() {
+  return {.id = "event-fields",
+          .summary = "An event has the fields that its like have.",
+          .explanation = explanation,
+          .codes = {lacks_arg, lacks_category},
+          .aspects = about_fields,
+          .check = check};
+}
+
+}  // namespace tracevet::check::rules
