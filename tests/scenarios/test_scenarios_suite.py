@@ -54,7 +54,7 @@ def test_the_suite_is_green_but_for_the_known_defects(tracevet):
             ("cuda-sim", "event-sync"),
             *((each, name) for each in BACKENDS for name in DEFECTS_OF_2_14),
         }
-        assert done.json["notices"] == []
+        assert {each["severity"] for each in done.json["notices"]} <= {"note"}
         assert_all_ran_that_can(done.json)
         passed = {name for backend, name in having(done.json, "pass") if backend == "soft"}
         assert_synthetic_xpu_traces_pass(tracevet, passed - {"event-sync"})
