@@ -19,6 +19,7 @@ ROOT = Path.cwd()
 BUILD = ROOT / "build/dev"
 RECORDS = ROOT / "build/tidy"
 SOFTDEV = ROOT / "softdev"
+CLIENTS = ROOT / "tests/tracers/clients"
 # What the compiler's -H writes for each header that it opens.
 HEADER_LINE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 
@@ -69,6 +70,13 @@ class Unit:
         return True
 
 
+def packaged_headers(tracer: str) -> list[str]:
+    """The flags for a tracer whose vendor's headers ./dev has installed."""
+    packages = sorted((ROOT / ".deps/vendor-headers" / tracer).glob("*/"))
+    folders = [CLIENTS.with_name("headers"), *packages] if packages else []
+    return [f"-isystem{folder}" for folder in folders]
+
+
 def softdev_units(version: str) -> list[Unit]:
     """softdev/ in the units in which it is compiled, less tracers whose headers are not here."""
     sys.path.insert(0, str(ROOT / "python"))
@@ -81,7 +89,8 @@ def softdev_units(version: str) -> list[Unit]:
     parts = [build.device_part()]
     for folder in sorted(path for path in (SOFTDEV / "tracers").iterdir() if path.is_dir()):
         try:
-            parts.append(build.tracer_part(folder.name, find_tracer(folder.name).flags()))
+            flags = packaged_headers(folder.name) or find_tracer(folder.name).flags()
+            parts.append(build.tracer_part(folder.name, flags))
         except UnsupportedError as error:
             print(f"clang-tidy: softdev/tracers/{folder.name} is left out: {error}")
 
@@ -108,7 +117,10 @@ def find_units(files: list[Path], version: str) -> list[Unit]:
 
     units = softdev_units(version) if any(SOFTDEV in file.parents for file in files) else []
     for file in files:
-        if SOFTDEV not in file.parents:
+        if file.parent == CLIENTS:
+            if flags := packaged_headers(file.stem):
+                units.append(Unit(file, ["--", "-std=c++20", f"-I{SOFTDEV}", *flags], version))
+        elif SOFTDEV not in file.parents:
             units.append(Unit(file, arguments, version + commands.get(file, any_command)))
     return units
 

@@ -108,7 +108,8 @@ def gate(gpu, tmp_path):
     path = tmp_path / "paranoid"
     path.write_text("0\n")
     gpu.backend["metrics_gates"] = [str(tmp_path / "absent"), str(path)]
-    return path
+    with mock.patch.dict(os.environ):  # The scenario sets the driver's variables.
+        yield path
 
 
 @only_xpu

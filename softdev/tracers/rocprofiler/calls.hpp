@@ -1,0 +1,33 @@
+#pragma once
+
+// The runtime's calls, as the HIP calls that PyTorch's ROCm build would make.
+
+#include <span>
+
+#include "tracers/rocprofiler/sdk.hpp"
+#include "tracing/record.hpp"
+
+namespace softdev::rocm {
+
+struct HipCall {
+  Api api;
+  Operation operation;
+  const char* name;
+};
+
+std::span<const HipCall> hip_calls();
+Operation operation_of(Api api);
+
+/// The device has no threads, so a kernel gets as many as a loop over its operands would.
+struct Geometry {
+  rocprofiler_dim3_t blocks;
+  rocprofiler_dim3_t block;
+
+  explicit Geometry(const Record& kernel);
+  rocprofiler_dim3_t threads() const { return {blocks.x * block.x, 1, 1}; }
+};
+
+/// What a callback is given of the call's arguments.
+rocprofiler_callback_tracing_hip_api_data_t payload_of(const Record& call);
+
+}  // namespace softdev::rocm
