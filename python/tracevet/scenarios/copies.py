@@ -39,6 +39,9 @@ def run(rig: Rig) -> None:
         # Not the kind `copy`: some runtimes copy with a kernel, which states no size.
         trace.expect(f"annotation name={name} count=1 each work class=copy {count}")
     trace.expect("annotation name=clear count=1 each work count=1")  # A memset, or a kernel.
+    # A copy that the tracer did not recognise is filed as a kernel, and named for its direction.
+    trace.expect("kernel name~'(?i)(host|device)_to_(host|device)' count=0")
+    trace.expect("work arg.kind='<unknown>' count=0")
 
     nanoseconds = [1e3 * event.time_range.elapsed_us() for event in device_work(profiler)]
     rates = [here.nbytes / each for each in nanoseconds if each > 0]

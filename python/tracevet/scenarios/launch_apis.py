@@ -25,3 +25,6 @@ def run(rig: Rig) -> None:
     for launcher in ("op=aten::neg_", "op=aten::sinc_", "op!=*"):
         trace.expect(f"launch {launcher} count={ROUNDS} each kernel count=1 dur>0 flow=yes")
     trace.expect(f"kernel count={3 * ROUNDS}")
+    # Each launch function names its dimensions differently, and a tracer can miss one's.
+    for extent in ("grid", "block"):
+        trace.expect(f"kernel arg.{extent}=[0,* count=0")

@@ -3,13 +3,14 @@
 import torch
 from torch.profiler import record_function
 
-from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
+from tracevet.scenarios._negations import expect_negations, negate
 from tracevet.worker.device import Device
 from tracevet.worker.scenario import Rig, scenario
 
 MOST_DEVICES = 2
 STREAMS = 2  # More could share a hardware queue, which some tracers take for the stream.
 NEGATIONS = 6
+ELEMENTS = 65_536  # Some runtimes do a smaller copy with a kernel, which is easier to place.
 
 
 @scenario()
@@ -17,8 +18,8 @@ def run(rig: Rig) -> None:
     rig.device.require_accelerator("streams")
     indices = range(min(rig.device.count(), MOST_DEVICES))
     devices = [Device(rig.device.backend, index) for index in indices]
-    lanes = [(each, each.stream(), warmed_up_vector(each)) for each in devices * STREAMS]
-    pinned = torch.zeros(lanes[0][2].shape, pin_memory=True)
+    lanes = [(each, each.stream(), each.randn(ELEMENTS).neg_()) for each in devices * STREAMS]
+    pinned = torch.zeros(ELEMENTS, pin_memory=True)
     for device in devices:
         device.synchronize()
 
