@@ -97,6 +97,7 @@ class Comparer {
       failing_anyway_ += fails_anyway ? 1 : 0;
       if (count_severity(news.outcome.findings(), Severity::warning) == 0 || is_unsteady(news))
         return;
+      if (fails_anyway && !stock.outcome.was_tested()) return;  // Its warnings come with it.
       news.verdict = {.status = fails_anyway ? Status::known_fail : Status::pass,
                       .reason = "it has a warning that is new with the change"};
     }
