@@ -58,9 +58,9 @@ class Known final : public Command {
     std::string text;
     for (const suite::KnownEntry& draft : drafts) text += '\n' + draft.to_toml();
     if (output_.empty()) {
-      util::print(util::Stream::out, text);
+      util::print_verbatim(util::Stream::out, text);
     } else {
-      util::write_file(output_, text);
+      util::write_verbatim(output_, text);
     }
     tell(drafts.empty() ? "no failure of that run needs a new entry"
                         : util::count_of(drafts.size(), "entry") +

@@ -4,6 +4,7 @@
 
 #include "report/format.hpp"
 #include "util/file.hpp"
+#include "util/masked_formats.hpp"
 #include "util/suggest.hpp"
 #include "util/text.hpp"
 
@@ -18,6 +19,11 @@ const report::Format& format_named(std::string_view name) {
 
 bool fits(const report::Format& format, const std::optional<model::Document>& kind) {
   return kind ? format.fits(*kind) : format.name == "text" || format.name == "json";
+}
+
+std::string render(const report::Format& format, const model::Document& document,
+                   const report::Style& style) {
+  return util::mask_report(format.name, format.render(document, style));
 }
 
 fs::path resolved(const std::string& path) {
@@ -60,6 +66,9 @@ Outputs::Outputs(std::span<const std::string> requests, std::string_view command
 void Outputs::add_file(const report::Format& format, const std::string& path) {
   if (path.empty()) throw util::Error("--format {}= needs a file's name after it", format.name);
   require_unused(path);
+  // A scenario or a test may import any module, and a worker that crashes cannot say which it did.
+  if (const fs::path type = resolved(path).extension(); type == ".py" || type == ".so")
+    util::hold_as_input(path);
   if (const fs::path folder = fs::path(path).parent_path(); !folder.empty())
     util::make_folder(folder);
   const util::AtomicFile trial(path);
@@ -87,10 +96,10 @@ void Outputs::write(const model::Document& document, bool verbose) const {
   for (const File& file : files_) util::require_no_input(file.path);
   // Files first: a reader that closes the pipe early must not cost them.
   for (const File& file : files_)
-    util::write_file(file.path, file.format->render(document, {.verbose = verbose}));
+    util::write_verbatim(file.path, render(*file.format, document, {.verbose = verbose}));
   util::show_status("");
-  util::print(util::Stream::out, format_named(printed_).render(
-                                     document, {util::Palette::of(util::Stream::out), verbose}));
+  util::print_verbatim(util::Stream::out, render(format_named(printed_), document,
+                                                 {util::Palette::of(util::Stream::out), verbose}));
 }
 
 }  // namespace tracevet::cli

@@ -6,6 +6,7 @@
 #include "suite/record.hpp"
 #include "util/error.hpp"
 #include "util/glob.hpp"
+#include "util/masked_formats.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -94,7 +95,8 @@ OutFolder::Claim OutFolder::claim(const fs::path& folder) {
 }
 
 void OutFolder::save(const model::Results& results) const {
-  util::write_file(path_ / results_name, model::to_json_text(model::as_document(results)));
+  util::write_verbatim(path_ / results_name,
+                       util::mask_json(model::to_json_text(model::as_document(results))));
 }
 
 void OutFolder::save_profiles(const std::string& toml) const {

@@ -2,6 +2,7 @@
 
 #include "model/results_json.hpp"
 #include "util/file.hpp"
+#include "util/masked_formats.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -49,8 +50,9 @@ void fields(auto& json, model::Is<Record> auto& it) {
 void Record::save(const fs::path& folder) const {
   model::Json json{{"schema", 1}};
   json.update(model::Json(*this));
-  util::write_file(folder / file_name,
-                   json.dump(2, ' ', true, model::Json::error_handler_t::replace) + '\n');
+  util::write_verbatim(
+      folder / file_name,
+      util::mask_json(json.dump(2, ' ', true, model::Json::error_handler_t::replace)) + '\n');
 }
 
 Record Record::load(const fs::path& folder) {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "check/checker.hpp"
 #include "model/results_file.hpp"
 #include "suite/known/verdict.hpp"
 #include "suite/out_folder.hpp"
 #include "suite/outcome.hpp"
 #include "suite/remarks.hpp"
 #include "suite/scenarios.hpp"
+#include "util/secrets.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -17,8 +19,54 @@ namespace fs = std::filesystem;
 
 namespace {
 
+bool is_masked(const model::ExpectationOutcome& each) { return util::has_mask(each.spec); }
+
+/// As a pattern, a mask would match anything, so the run's verdict on such an expectation stands.
+model::Outcome judge_record(Record record, const fs::path& folder, const check::Checker& checker,
+                            const model::Result& result) {
+  const model::Outcome& saved = result.outcome;
+  std::size_t lacking = 0;
+  for (RecordedTrace& trace : record.traces)
+    lacking += std::erase_if(trace.expectations, util::has_mask);
+  model::Outcome outcome = outcome_of(record, folder, checker);
+  if (lacking == 0) return outcome;
+
+  std::vector<model::TraceReport> traces = outcome.traces;
+  // The results hold one try alone. Its miss stands for the others too, if none of them passed.
+  const auto is_miss = [](const model::Failure& each) { return util::has_mask(each.expectation); };
+  const bool always_failed =
+      result.status() != model::Status::flaky && std::ranges::any_of(saved.failures, is_miss);
+  std::error_code unknown;
+  const bool is_saved = (always_failed || fs::equivalent(saved.folder, folder, unknown)) &&
+                        saved.traces.size() == traces.size();
+  for (std::size_t index = 0; is_saved && index < traces.size(); ++index) {
+    for (const model::ExpectationOutcome& each : saved.traces[index].expectations) {
+      if (!is_masked(each)) continue;
+      traces[index].expectations.push_back(each);
+      --lacking;
+    }
+    for (const model::Finding& finding : saved.traces[index].findings) {
+      if (is_miss(finding)) traces[index].findings.push_back(finding);
+    }
+  }
+  if (lacking != 0) {
+    throw util::Error(
+        "cannot judge {}: a secret was masked in an expectation, and the results have no verdict "
+        "on it; run it again without that secret",
+        util::quote(folder.native()));
+  }
+  const auto failing =
+      checker.settings().strict ? model::Severity::warning : model::Severity::error;
+  // Its findings are its last failures, and are about to be added again.
+  const auto is_failing = [&](const model::Finding& each) { return each.severity <= failing; };
+  const std::vector<model::Finding> findings = outcome.findings();
+  outcome.failures.erase(outcome.failures.end() - std::ranges::count_if(findings, is_failing),
+                         outcome.failures.end());
+  return std::move(outcome).with_traces(std::move(traces), failing);
+}
+
 std::vector<model::Outcome> judge_attempts(const fs::path& folder, const check::Checker& checker,
-                                           KnownEntries known) {
+                                           KnownEntries known, const model::Result& saved) {
   std::vector<model::Outcome> attempts;
   while (attempts.empty() || fs::exists(folder_of_try(folder, attempts.size()))) {
     const fs::path own = folder_of_try(folder, attempts.size());
@@ -27,7 +75,7 @@ std::vector<model::Outcome> judge_attempts(const fs::path& folder, const check::
     if (const auto skip = skipped_by(known);
         skip && record.ending.status != model::Status::unsupported)
       record = {.ending = *skip};
-    attempts.push_back(outcome_of(record, own, checker));
+    attempts.push_back(judge_record(std::move(record), own, checker, saved));
   }
   return attempts;
 }
@@ -142,9 +190,13 @@ model::Result SavedRun::judge_case(const model::PlannedCase& what, const check::
   const auto is_simulated = [&](const model::BackendFacts& backend) {
     return backend.name == what.backend && backend.simulated;
   };
+  const auto saved = std::ranges::find_if(saved_.results, [&](const model::Result& each) {
+    return each.backend == what.backend && each.scenario == what.scenario;
+  });
   model::Result result = settle(
       {what.backend, what.scenario, std::ranges::any_of(saved_.facts.backends, is_simulated)},
-      judge_attempts(folder_ / what.backend / what.scenario, checker, entries), entries, notices);
+      judge_attempts(folder_ / what.backend / what.scenario, checker, entries, *saved), entries,
+      notices);
   if (result.status() == model::Status::skip && !result.verdict.known) {
     notices.push_back({model::Severity::warning,
                        fmt::format("the run skipped {} on {}, which no known failure here allows",

@@ -10,6 +10,7 @@
 
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/masked_formats.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -128,7 +129,11 @@ class Job {
 
   void end(const Json& ending) {
     worker_.reset();
-    util::write_file(folder_ / "ending", text_of(ending));
+    Json masked = Json::parse(util::mask_json(text_of(ending)));
+    // Rank 0 has yet to judge by the expectations, and masks them afterwards.
+    if (ending.contains("reply") && ending.at("reply").contains("traces"))
+      masked["reply"]["traces"] = ending.at("reply").at("traces");
+    util::write_verbatim(folder_ / "ending", text_of(masked));
   }
 
   fs::path folder_;

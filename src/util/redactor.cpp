@@ -80,15 +80,10 @@ struct Match {
 };
 
 bool gives_away(const Match& match, const Words& words, std::string_view line) {
-  const std::string_view before = line.substr(0, words.origins[match.start]);
-  const std::string_view after = line.substr(words.origins[match.end]);
   const std::size_t size = match.end - match.start;
   if (match.has_start && match.has_end) {
     const bool is_apart = words.text[match.start - 1] == ' ' && words.text[match.end] == ' ';
-    // A password that is a plain word must not rename a key of tracevet's own JSON.
-    const bool is_key = before.ends_with("  \"") && after.starts_with("\": ") &&
-                        std::ranges::none_of(words.text.substr(match.start, size), is_digit);
-    return (is_apart || size >= distinctive) && !is_key;
+    return is_apart || size >= distinctive;
   }
   const auto has_ellipsis = [&](std::size_t at) {
     if (at + 1 == words.text.size()) return false;

@@ -1,67 +1,24 @@
 #include "util/secrets.hpp"
 
-#include <array>
-#include <filesystem>
 #include <mutex>
 #include <vector>
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 #include <unistd.h>
 
+#include "util/assignments.hpp"
 #include "util/redactor.hpp"
 
 namespace tracevet::util {
 namespace {
 
-/// HF_TOKEN and AWS_ACCESS_KEY_ID are. TOKEN_FILE, MAX_TOKENS and KEYBOARD are not.
-bool is_secret_name(std::string_view name) {
-  static const RE2 secret(
-      "(?i)(token|secrets?|passw(or)?d|passphrase|credentials?|(api|access|private|secret)key|"
-      "authorization|cookie|signature|webhook|connection_?string)|"
-      "(^|[_-])(pass|pwd|pw|key|auth|pat|jwt|dsn|sas|sig|creds|bearer)($|[_-])");
-  static const RE2 ordinary(
-      "(?i)^pwd$|tokeniz|(max|min|num|total).*tokens|^git_config_key|(public|cache|sort)_key|"
-      "[_-](file|path|dir|home|sock|name|user|username|type|helper|count|length|size|timeout|"
-      "prefix|mode|method|format|version|provider|region|ttl)$");
-  return RE2::PartialMatch(name, secret) && !RE2::PartialMatch(name, ordinary);
-}
-
-/// A switch, a count, or where a secret is kept.
-bool is_ordinary_value(std::string_view value) {
-  static const RE2 plain("(?i)true|false|yes|no|on|off|none|null|(en|dis)abled|default|[0-9]{1,5}");
-  std::error_code unknown;
-  return RE2::FullMatch(value, plain) ||
-         (value.starts_with('/') && std::filesystem::exists(value, unknown));
-}
-
-/// Each has two groups: a name, which may be empty, and the secret. No secret takes in a quote, a
-/// tag or half of an escape, whichever format the text is in; Markdown's escapes are part of it.
-const std::array<RE2, 4>& patterns() {
-  static const std::string quote = R"((?:\\*["']|&#?\w+;))";
-  static const std::string value = R"(([[:alnum:]](?:[^\s"'`\\<>&,;|)}\]]|\\+[_*~$])*))";
-  static const std::array<RE2, 4> all{
-      RE2(R"(()://((?:[^\s"'<>\\/?#]|\\+[_*~$&[])+)@)", RE2::Latin1),
-      RE2(fmt::format(R"(([A-Z][A-Z0-9_]*)(?:={0}?|{0}? ?[:=] ?b?{0}){1})", quote, value),
-          RE2::Latin1),
-      RE2(R"((?:[?&]|&amp;|--)([A-Za-z][\w-]*)=)" + value, RE2::Latin1),
-      RE2(R"((?i)(authorization):\s(?:basic|bearer|token)\s)" + value, RE2::Latin1)};
-  return all;
-}
-
-/// The parts of the text that their surroundings show to be secrets, in order.
-std::vector<std::string_view> find_secrets(std::string_view text, const RE2& pattern) {
+/// What stands between "://" and "@".
+std::vector<std::string_view> find_credentials(std::string_view text) {
+  static const RE2 pattern(R"(://((?:[^\s"'<>\\/?#]|\\+[_*~$&[])+)@)", RE2::Latin1);
   std::vector<std::string_view> found;
-  std::array<re2::StringPiece, 3> groups;
-  for (std::size_t at = 0;
-       pattern.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(), 3);) {
-    const std::string_view name(groups[1].data(), groups[1].size());
-    const std::string_view value(groups[2].data(), groups[2].size());
-    const bool is_secret =
-        name.empty() ? value != "git" : is_secret_name(name) && !is_ordinary_value(value);
-    if (is_secret) found.push_back(value);
-    // An ordinary value may hold a further assignment.
-    at = value.data() - text.data() + (is_secret ? value.size() : 0);
+  re2::StringPiece rest(text);
+  for (re2::StringPiece both; RE2::FindAndConsume(&rest, pattern, &both);) {
+    if (both != "git") found.emplace_back(both.data(), both.size());
   }
   return found;
 }
@@ -78,23 +35,19 @@ class Secrets {
 
   void note(std::string_view name, std::string_view value) {
     const std::scoped_lock lock(mutex_);
-    if (is_secret_name(name) && !is_ordinary_value(value)) known_.add(value);
-    for (const RE2& pattern : patterns()) {
-      for (const std::string_view secret : find_secrets(value, pattern)) {
-        if (&pattern == patterns().data()) {
-          note_credentials(secret);
-        } else {
-          known_.add(secret);
-        }
-      }
+    if (is_secret_variable(name, value)) known_.add(value);
+    for (const std::string_view both : find_credentials(value)) note_credentials(both);
+    for (const std::string_view secret : find_assigned_secrets(value)) {
+      known_.add(secret);
+      // The rest may be further settings.
+      known_.add(secret.substr(0, secret.find_first_of(",;&|")));
     }
   }
 
   std::string mask(std::string_view text) {
     const std::scoped_lock lock(mutex_);
-    std::string masked = known_.redact(text);
-    for (const RE2& pattern : patterns()) masked = blot_out(masked, find_secrets(masked, pattern));
-    return masked;
+    const std::string masked = known_.redact(text);
+    return blot_out(masked, find_credentials(masked));
   }
 
  private:
@@ -121,6 +74,11 @@ void note_variable(std::string_view name, std::string_view value) { secrets().no
 
 void note_secrets_in(std::string_view text) { secrets().note("", text); }
 
-std::string mask_secrets(std::string_view text) { return secrets().mask(text); }
+std::string mask_known_secrets(std::string_view text) { return secrets().mask(text); }
+
+std::string mask_secrets(std::string_view text) {
+  // Names first, since a known secret may be the very word "password".
+  return mask_known_secrets(blot_out(text, find_assigned_secrets(text)));
+}
 
 }  // namespace tracevet::util

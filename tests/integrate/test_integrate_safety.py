@@ -238,3 +238,48 @@ def test_crash(capfd):
     assert "'USE_ROCM': '1'" in (tmp_path / "out/report.json").read_text() + "".join(
         log.read_text() for log in tmp_path.rglob("worker-*.log")
     )
+
+
+@pytest.mark.parametrize("name", ["candidate/new.txt", "the host/notes.txt", "loose/a.cpp"])
+def test_uncommitted_work_is_no_output(working, name):
+    (working.root / "loose").mkdir()
+    (working.root / "loose/a.cpp").write_text("outside git\n")
+    working.configure(build="true", candidate="loose" if "loose" in name else "candidate")
+    before = (working.root / name).read_text()
+    for options in (["--dry-run"], []):
+        assert "is an input" in working.build(f"--format=markdown={name}", *options).err
+        assert (working.root / name).read_text() == before
+
+
+def test_an_earlier_report_in_the_candidate_is_replaced(project):
+    project.configure()
+    for options in (["--dry-run"], [], []):
+        done = project.build(*planted.into(project.candidate), *options)
+        assert done.status == 0, done.err
+
+
+@pytest.mark.parametrize("ending", ["true", "sleep 0.2; kill -KILL $PPID"])
+def test_what_preparing_staged_is_put_back(working, ending):
+    (working.host / "main.txt").write_text("staged work\n")
+    git(working.host, "add", "main.txt")
+
+    def state():
+        indexes = [git(each, "ls-files", "--stage") for each in (working.host, working.candidate)]
+        return working.state(), texts(working), indexes
+
+    before = state()
+    stage = "git add main.txt notes.txt; git -C third_party/lib add --all"
+    working.configure(prepare=f"{CONVERT}; {stage}; {ending}")
+    told = working.build(env={"TMPDIR": str(working.root)}).err
+    working.configure()
+    assert "unstaged what preparing staged" in told + working.build().err
+    assert state() == before
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_overlooks_is_put_back(working, mark):
+    git(working.candidate, "update-index", mark, "source.txt")
+    before = texts(working)
+    working.configure(prepare=CONVERT)
+    assert working.build().status == 0
+    assert texts(working) == before

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import planted
+from traces import as_bytes, healthy
 
 JOB = {"TORCHELASTIC_RUN_ID": "7", "WORLD_SIZE": "2", "LOCAL_RANK": "0", "LOCAL_WORLD_SIZE": "1"}
 
@@ -155,3 +156,92 @@ def test_a_rank_leaves_when_the_first_is_gone(project, stop):
             first.kill(), second.kill()
     assert second.returncode == 2
     project.assert_gone("rank0", "rank1")
+
+
+def test_a_masked_expectation_keeps_its_verdict_and_drafts_no_entry(project):
+    project.environment["DB_PASSWORD"] = "planted"
+    project.scenario("my-fail", "record(rig).expect('op name=planted count=1')")
+    project.scenario("my-pass", "record(rig).expect('op name=planted count=0')")
+    done = project.run("my-*")
+    assert planted.leaks(done, project.folder / "tracevet-out") == []
+    judged = project.judge()
+    assert judged.statuses == done.statuses == {"my-fail": "fail", "my-pass": "pass"}
+    assert judged.results["my-fail"]["outcome"] == done.results["my-fail"]["outcome"]
+    assert project.binary("known").refused("masked")
+
+    results = project.folder / "tracevet-out/results.json"
+    results.write_text(results.read_text().replace('"expectations"', '"lost"'))
+    assert project.judge().refused("masked")
+
+
+def test_an_expectation_is_not_taken_for_a_secret(project):
+    project.scenario("my-fail", "record(rig).expect('op name=\"lookup?key=row7\" count=1')")
+    assert project.run("my-fail").status == project.judge().status == 1
+    assert "key=row7" in project.binary("known").out
+
+
+def test_common_forms_are_masked_in_a_log_and_ordinary_text_is_not(project):
+    forms = {
+        "password=@": "password=***",
+        '{"access_token": "@", "n": 1}': '{"access_token": "***", "n": 1}',
+        r"{\"access_token\": \"@\"}": r"{\"access_token\": \"***\"}",
+        "API_KEY: @": "API_KEY: ***",
+        "API_KEY = @": "API_KEY = ***",
+        "api_key = '@'": "api_key = '***'",
+        "get --token @ now": "get --token *** now",
+        "['--token', '@']": "['--token', '***']",
+        "{'Authorization': 'Bearer @'}": "{'Authorization': 'Bearer ***'}",
+        "AWS_SECRET_ACCESS_KEY=/@": "AWS_SECRET_ACCESS_KEY=***",
+        "DB_PASSWORD=!@": "DB_PASSWORD=***",
+        "DB_PASSWORD='ab& @'": "DB_PASSWORD='***'",
+        "/get?sig=@&page=2": "/get?sig=***&page=2",
+    }
+    ordinary = [
+        "key=3",
+        "tokens: 512",
+        "sorted(rows, key=len)",
+        "    token = load(path)",
+        "    API_KEY = os.environ['API_KEY']",
+        "    login(token=token, password=args.password)",
+        "    if token == 'x':",
+        "unexpected token: comma",
+        "PASS: test_add",
+        "--token is needed",
+    ]
+    lines = [form.replace("@", planted.TOKEN) for form in forms] + ordinary
+    project.scenario("my-pass", f"print(*{lines}, sep='\\n'); record(rig)")
+    done = project.run("my-pass")
+    log = (project.folder / "tracevet-out/cpu/my-pass/worker.log").read_text()
+    assert log.splitlines() == [*forms.values(), *ordinary]
+    assert planted.leaks(done) == []
+
+
+@pytest.mark.parametrize("word", ["failure", "notice", "allreduce", "script", "expectation"])
+def test_a_plain_word_as_a_secret_leaves_the_formats_whole(project, word):
+    project.environment["DB_PASSWORD"] = word
+    project.scenario("allreduce", f"print('is {word}'); record(rig).expect('op count=9')")
+    out = project.folder / "tracevet-out"
+    assert project(*project.command("allreduce", *planted.into(out))).status == 1
+    assert ElementTree.parse(out / "report.junit").find(".//failure") is not None
+    assert "</script>" in (out / "report.html").read_text()
+    assert "::notice title=" in (out / "report.github").read_text()
+    (result,) = json.loads((out / "report.json").read_text())["results"]
+    assert (result["log"], result["findings"][0]["rule"]) == ("is ***", "expectation")
+    assert project("report", out).status == project("judge").status == 1
+    assert 'test = "allreduce"' in project("known").out
+
+
+def test_a_secret_that_is_a_severity_leaves_results_readable(tracevet, tmp_path):
+    (tmp_path / "traces").mkdir()
+    lone_rank = healthy(distributedInfo={"rank": 0, "world_size": 2})
+    (tmp_path / "traces/a.json").write_bytes(as_bytes(lone_rank))
+    tracevet("check", "traces", "--format", "json=out.json", env={"DB_PASSWORD": "warning"})
+    assert '"severity": "warning"' in (tmp_path / "out.json").read_text()
+    assert tracevet("report", "out.json").status == 0
+
+
+def test_a_module_that_a_scenario_imports_is_no_output(project):
+    (project.folder / "helper.py").write_text("N = 1\n")
+    project.scenario("my-pass", "import helper; record(rig)")
+    assert project.run("my-pass", "--format", "html=helper.py").refused("is an input")
+    assert (project.folder / "helper.py").read_text() == "N = 1\n"

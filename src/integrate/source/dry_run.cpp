@@ -1,5 +1,6 @@
 #include "integrate/source/build_record.hpp"
 #include "integrate/source/host.hpp"
+#include "integrate/source/inputs.hpp"
 #include "integrate/source/route.hpp"
 #include "integrate/upstream/variables.hpp"
 #include "util/shell.hpp"
@@ -56,6 +57,7 @@ model::Integration dry_run(const SourceSettings& settings, const SourceOptions& 
     if (!settings.tests.empty()) plan("tests", settings.describe_tests());
     plan("suite", settings.describe_suite());
   }
+  hold_sources(settings);
   return report;
 }
 

@@ -1,10 +1,12 @@
 #include "integrate/source/inputs.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "integrate/digest.hpp"
 #include "util/file.hpp"
 #include "util/glob.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -76,6 +78,37 @@ Listing local_state(const Host& host) {
   return state;
 }
 
+/// Whether replacing the file loses nothing: it is empty, or a report in one of tracevet's formats.
+bool is_report(const fs::path& file) {
+  static const util::Regex start(
+      R"(^(\{\n  "schema": \d+,\n  "facts": |<\?xml.*\n<testsuites name="tracevet"|)"
+      R"(<!doctype html>(.*\n){1,8}<title>tracevet|::notice title=tracevet|## (❌|✅) tracevet))");
+  static const util::Regex end(
+      R"(((; traces and|not yet tested;) logs are in .*|\nnothing was run)\n$)");
+  constexpr std::streamoff part = 1024;
+  std::ifstream stream(file, std::ios::ate);
+  const std::streamoff size = stream.tellg();
+  if (size <= 0) return size == 0;
+  const auto part_at = [&](std::streamoff offset) {
+    std::string text(static_cast<std::size_t>(std::min(size, part)), '\0');
+    stream.seekg(offset).read(text.data(), std::ssize(text));
+    return text;
+  };
+  return start.is_found_in(part_at(0)) || end.is_found_in(part_at(size - std::min(size, part)));
+}
+
+void hold_checkout(const fs::path& root) {
+  if (!fs::is_directory(root)) return;
+  if (is_in_git(root)) {
+    for (const std::string& name : files_of(root, {"--cached"})) util::hold_as_input(root / name);
+  }
+  for (const std::string& name : untracked_files(root)) {
+    std::error_code unknown;
+    if (fs::is_regular_file(root / name, unknown) && !is_report(root / name))
+      util::hold_as_input(root / name);
+  }
+}
+
 }  // namespace
 
 bool is_in_git(const fs::path& folder) {
@@ -91,10 +124,8 @@ Names untracked_files(const fs::path& folder) {
 }
 
 void hold_sources(const SourceSettings& settings) {
-  if (is_in_git(settings.candidate)) {
-    for (const std::string& name : files_of(settings.candidate, {"--cached"}))
-      util::hold_as_input(settings.candidate / name);
-  }
+  hold_checkout(settings.candidate);
+  if (!settings.checkout.empty()) hold_checkout(settings.checkout);
   for (const std::string& file : settings.inputs) util::hold_as_input(file);
   util::hold_as_input(settings.recipe.setup);
 }

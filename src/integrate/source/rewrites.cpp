@@ -11,6 +11,7 @@
 #include "integrate/environment.hpp"
 #include "integrate/git.hpp"
 #include "integrate/source/inputs.hpp"
+#include "integrate/source/staging.hpp"
 #include "util/file.hpp"
 #include "util/sha256.hpp"
 #include "util/text.hpp"
@@ -30,6 +31,7 @@ constexpr const char* edited_copies = "copies";
 constexpr const char* heartbeat = "rewritten";
 /// Each file that the finished commands changed, with its fingerprint.
 constexpr const char* written_list = "written";
+constexpr const char* staging_notes = "staging";
 
 void write_names(const fs::path& file, const Names& names) {
   util::write_verbatim(file, util::join(names, std::string_view("\0", 1)));
@@ -80,7 +82,9 @@ bool keep_copy(const fs::path& file, const fs::path& displaced, const std::strin
 void Rewrites::begin() const {
   discard_notes();
   util::make_folder(notes_);
+  Staging(checkout_, notes_ / staging_notes).begin();
   Names edited = changed_tracked_files(checkout_);
+  for (const std::string& name : overlooked_files(checkout_)) edited.push_back(name);
   for (const std::string& name : untracked_files(checkout_)) {
     if (may_be_source(checkout_ / name)) edited.push_back(name);
   }
@@ -94,6 +98,8 @@ util::Heartbeat Rewrites::watch() const { return util::Heartbeat(notes_ / heartb
 
 void Rewrites::end() const {
   Names entries = changed_since_begin();
+  for (const std::string& name : Staging(checkout_, notes_ / staging_notes).end())
+    entries.push_back(name);
   for (std::string& entry : entries) entry = entry_of(checkout_, entry);
   write_names(notes_ / written_list, entries);
   util::remove_file(notes_ / heartbeat);
@@ -136,6 +142,9 @@ Names Rewrites::undo() const {
   const std::set<std::string> edited = read_names(notes_ / edited_list);
   const std::set<std::string> written = read_names(notes_ / written_list);
   const bool was_cut_short = fs::exists(notes_ / heartbeat);
+  Names news = Staging(checkout_, notes_ / staging_notes).undo([&](const std::string& name) {
+    return was_cut_short && changed_while_watched(name);
+  });
 
   // All are judged first, since putting one back changes the time of its folder.
   Names restored;
@@ -158,7 +167,6 @@ Names Rewrites::undo() const {
   }
   discard_notes();
 
-  Names news;
   if (!restored.empty()) {
     news.push_back(fmt::format("put back {} that changed while preparing; what they held is in {}",
                                util::count_of(restored.size(), "file"),

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "suite/known/verdict.hpp"
+#include "util/error.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -10,12 +12,30 @@ namespace {
 
 constexpr int days_of_a_draft = 90;
 
+/// An entry is made of globs, in which a mask would excuse other failures too.
+void require_no_mask(const KnownEntry& entry, std::span<const model::Failure> failures) {
+  std::vector<std::string> globs = entry.code;
+  globs.push_back(entry.test);
+  for (const Condition& condition : entry.when) {
+    const auto& [fact, choices] = condition;
+    globs.insert(globs.end(), choices.begin(), choices.end());
+  }
+  for (const model::Failure& failure : failures)
+    globs.push_back(util::mask_known_secrets(failure.expectation));
+  if (std::ranges::none_of(globs, util::has_mask)) return;
+  throw util::Error(
+      "cannot draft an entry for {}: a secret is masked in what failed, and the mask would match "
+      "anything; write the entry yourself, or run it again without that secret",
+      util::quote(entry.test));
+}
+
 KnownEntry draft_entry(const model::Result& result, std::span<const model::Failure> failures,
                        const Circumstances& circumstances) {
-  KnownEntry entry{.test = result.scenario,
-                   .when = {{"backend", {result.backend}}},
-                   .excuse = {.reason = util::printable(failures.front().headline()),
-                              .expires = date_from_today(days_of_a_draft)}};
+  KnownEntry entry{
+      .test = result.scenario,
+      .when = {{"backend", {result.backend}}},
+      .excuse = {.reason = util::printable(util::mask_secrets(failures.front().headline())),
+                 .expires = date_from_today(days_of_a_draft)}};
   if (const std::string release = release_of(circumstances.at("torch")); !release.empty())
     entry.when.push_back({"torch", {release}});
   // Only an accelerator has a runtime, and the host's architecture seldom matters.
@@ -46,8 +66,9 @@ std::vector<KnownEntry> draft_entries(const model::RunReport& run, const KnownFa
     const std::vector<KnownEntry> entries = known.applicable(result.scenario, circumstances);
     const std::vector<model::Failure> failures = unexcused(
         model::Outcome(result.outcome).with_traces(result.outcome.traces, failing), entries);
-    if (!failures.empty() && !skipped_by(entries))
-      drafts.push_back(draft_entry(result, failures, circumstances));
+    if (failures.empty() || skipped_by(entries)) continue;
+    drafts.push_back(draft_entry(result, failures, circumstances));
+    require_no_mask(drafts.back(), failures);
   }
   return drafts;
 }

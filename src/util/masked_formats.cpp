@@ -1,0 +1,142 @@
+#include "util/masked_formats.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <utility>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+#include <re2/re2.h>
+
+#include "util/assignments.hpp"
+#include "util/secrets.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::util {
+namespace {
+
+/// Passes each match of the pattern through `inside`, and the text around them through `outside`.
+std::string rewrite(std::string_view text, const RE2& pattern, const auto& inside,
+                    const auto& outside) {
+  std::string result;
+  for (re2::StringPiece match; pattern.Match(text, 0, text.size(), RE2::UNANCHORED, &match, 1);) {
+    const std::size_t start = match.data() - text.data();
+    result += outside(text.substr(0, start));
+    result += inside(text.substr(start, match.size()));
+    text.remove_prefix(start + match.size());
+  }
+  return result.append(outside(text));
+}
+
+std::string_view unchanged(std::string_view text) { return text; }
+
+/// `parent` is the key of the object or list that holds the field.
+std::string mask_field(std::string_view parent, std::string_view key, const std::string& value) {
+  static const RE2 enumeration("status|severity|outcome|rule|code|kind|class|aspect|route|fault");
+  static const RE2 identifier("backend|scenario|file");
+  static const RE2 words("[a-z-]*");
+  static const RE2 plain_name(R"([\w.-]*)");
+  const bool is_identifier = RE2::FullMatch(key, identifier) ||
+                             (key == "name" && (parent == "backends" || parent == "steps"));
+  std::error_code unknown;
+  if (parent != "args" && ((is_identifier && RE2::FullMatch(value, plain_name)) ||
+                           (RE2::FullMatch(key, enumeration) && RE2::FullMatch(value, words))))
+    return value;
+  if (key == "expect" || key == "expectation" || key == "spec") return mask_known_secrets(value);
+  std::string masked = is_secret_field(key, value) ? "***" : mask_secrets(value);
+  const bool is_path = key == "path" || key == "folder";
+  return masked != value && is_path && std::filesystem::exists(value, unknown) ? value : masked;
+}
+
+std::string decode(std::string_view literal) {
+  if (literal.find('\\') == std::string_view::npos)
+    return std::string(literal.substr(1, literal.size() - 2));
+  return nlohmann::json::parse(literal).get<std::string>();
+}
+
+std::string encode(const std::string& text) {
+  // As in all of tracevet's JSON: only ASCII, and nothing that a CI system would obey.
+  return replace_all(
+      nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace), "##",
+      "#\\u0023");
+}
+
+std::string mask_escaped(std::string_view escaped) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> entities{
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}};
+  std::string text(escaped);
+  for (auto each = entities.rbegin(); each != entities.rend(); ++each)
+    text = replace_all(text, each->second, each->first);
+  std::string masked = mask_secrets(text);
+  if (masked == text) return std::string(escaped);
+  for (const auto& [character, entity] : entities) masked = replace_all(masked, character, entity);
+  return masked;
+}
+
+std::string mask_attribute(std::string_view attribute) {
+  static const RE2 structural(
+      R"((class|classname|type|id|for|role|content|style|encoding|http-equiv)=.*|)"
+      R"(href="#.*|.*="[\d. -]*")",
+      RE2::Latin1);
+  if (RE2::FullMatch(attribute, structural)) return std::string(attribute);
+  const std::size_t start = attribute.find('"') + 1;
+  return std::string(attribute.substr(0, start)) +
+         mask_escaped(attribute.substr(start, attribute.size() - start - 1)) + '"';
+}
+
+/// Every `<`, `>` and `"` of the data has been escaped. Scripts and styles are tracevet's own.
+std::string mask_markup(std::string_view text) {
+  static const RE2 tag("(?s)<script>.*?</script>|<style>.*?</style>|<[^>]*>", RE2::Latin1);
+  static const RE2 attribute(R"([\w-]+="[^"]*")", RE2::Latin1);
+  const auto mask_tag = [](std::string_view each) {
+    if (each.starts_with("<script>") || each.starts_with("<style>")) return std::string(each);
+    return rewrite(each, attribute, mask_attribute, unchanged);
+  };
+  return rewrite(text, tag, mask_tag, mask_escaped);
+}
+
+/// `::LEVEL NAME=VALUE,NAME=VALUE::MESSAGE`, where no value has a bare comma or colon.
+std::string mask_annotations(std::string_view text) {
+  static const RE2 head(R"((?m)^::\w+ [^:\n]*::)", RE2::Latin1);
+  static const RE2 syntax(R"(^::\w+ \w+=|,line=\d+|,\w+=|::)", RE2::Latin1);
+  static const RE2 line_end("%0A");
+  return rewrite(
+      text, head, [](auto each) { return rewrite(each, syntax, unchanged, mask_secrets); },
+      [](auto message) { return rewrite(message, line_end, unchanged, mask_secrets); });
+}
+
+}  // namespace
+
+std::string mask_json(std::string_view json) {
+  static const RE2 token(R"("(?:[^"\\]|\\.)*":?|[\[\]{}])", RE2::Latin1);
+  static const RE2 own_key("[a-z_-]*");
+  // The latest key at each depth. A list's items go by the list's key.
+  std::vector<std::string> keys{"", ""};
+  const auto mask_token = [&](std::string_view each) -> std::string {
+    if (each == "[" || each == "{") keys.push_back(keys.back());
+    if ((each == "]" || each == "}") && keys.size() > 2) keys.pop_back();
+    if (each.size() == 1) return std::string(each);
+    const bool is_key = each.ends_with(':');
+    const std::string text = decode(each.substr(0, each.size() - (is_key ? 1 : 0)));
+    const std::string& parent = keys[keys.size() - 2];
+    if (is_key) keys.back() = text;
+    const std::string masked = !is_key ? mask_field(parent, keys.back(), text)
+                               : parent != "args" && RE2::FullMatch(text, own_key)
+                                   ? text
+                                   : mask_secrets(text);
+    return masked == text ? std::string(each) : encode(masked) + (is_key ? ":" : "");
+  };
+  return rewrite(json, token, mask_token, unchanged);
+}
+
+std::string mask_report(std::string_view format, std::string_view text) {
+  static const RE2 markdown_tag("</?(details|summary)>");
+  if (format == "json") return mask_json(text);
+  if (format == "junit" || format == "html") return mask_markup(text);
+  if (format == "github") return mask_annotations(text);
+  if (format == "markdown") return rewrite(text, markdown_tag, unchanged, mask_secrets);
+  return mask_secrets(text);
+}
+
+}  // namespace tracevet::util
