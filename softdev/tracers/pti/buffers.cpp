@@ -83,9 +83,9 @@ Buffers& buffers() {
 #pragma GCC visibility push(default)
 extern "C" {
 
-pti_result ptiViewSetCallbacks(pti_fptr_buffer_requested request,
-                               pti_fptr_buffer_completed complete) {
-  return buffers().set_callbacks(request, complete);
+pti_result ptiViewSetCallbacks(pti_fptr_buffer_requested fptr_bufferRequested,
+                               pti_fptr_buffer_completed fptr_bufferCompleted) {
+  return buffers().set_callbacks(fptr_bufferRequested, fptr_bufferCompleted);
 }
 
 pti_result ptiFlushAllViews() {

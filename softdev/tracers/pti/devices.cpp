@@ -10,8 +10,7 @@
 #include "tracers/entry.hpp"
 #include "tracers/pti/sdk.hpp"
 
-namespace sycl {
-inline namespace _V1 {  // NOLINT(bugprone-reserved-identifier)
+namespace sycl::inline _V1 {  // NOLINT(bugprone-reserved-identifier)
 
 /// The headers leave this class to the runtime.
 class detail::device_impl {  // NOLINT(readability-identifier-naming)
@@ -55,8 +54,8 @@ std::vector<device> platform::get_devices(info::device_type type) const {
 
 bool device::is_gpu() const { return true; }
 
-bool device::has(aspect wanted) const {
-  return wanted == aspect::gpu || wanted == aspect::ext_intel_device_info_uuid;
+bool device::has(aspect Aspect) const {  // NOLINT(readability-identifier-naming)
+  return Aspect == aspect::gpu || Aspect == aspect::ext_intel_device_info_uuid;
 }
 
 // NOLINTEND(readability-convert-member-functions-to-static)
@@ -80,5 +79,4 @@ DEVICE_INFO(ext::intel::info::device::uuid, softdev::xpu::uuid_of(impl->index))
 
 #undef DEVICE_INFO
 
-}  // namespace _V1
-}  // namespace sycl
+}  // namespace sycl::inline _V1

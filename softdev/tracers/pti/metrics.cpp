@@ -59,7 +59,7 @@ struct Scope {
 };
 
 pti_device_handle_t device_handle_of(int device) {
-  return make_handle<pti_device_handle_t>(static_cast<std::uintptr_t>(1 + device));
+  return make_handle<pti_device_handle_t>(1 + static_cast<std::uintptr_t>(device));
 }
 
 std::mutex scopes_mutex;
@@ -123,8 +123,7 @@ extern "C" {
 
 pti_result ptiMetricsGetDevices(pti_device_properties_t* devices, uint32_t* count) {
   const int available = driver_has_metrics() ? device_count : 0;
-  if (devices != nullptr && *count < static_cast<std::uint32_t>(available))
-    return PTI_ERROR_BAD_ARGUMENT;
+  if (devices != nullptr && std::cmp_less(*count, available)) return PTI_ERROR_BAD_ARGUMENT;
   *count = static_cast<std::uint32_t>(available);
   for (int device = 0; devices != nullptr && device < available; ++device) {
     devices[device] = {._handle = device_handle_of(device), ._model_name = "simulated"};
@@ -227,6 +226,7 @@ pti_result ptiMetricsScopeGetCollectionBuffer(pti_scope_collection_handle_t hand
   });
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 pti_result ptiMetricsScopeGetCollectionBufferProperties(
     pti_scope_collection_handle_t handle, void* buffer,
     pti_metrics_scope_collection_buffer_properties_t* props) {

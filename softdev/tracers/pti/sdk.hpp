@@ -28,7 +28,7 @@ Handle make_handle(std::uintptr_t number) {
 
 /// SYCL numbers the queues of all devices together.
 constexpr std::uint64_t queue_id_of(int device, int stream) {
-  return static_cast<std::uint64_t>((device * 100) + stream);
+  return (static_cast<std::uint64_t>(device) * 100) + static_cast<std::uint64_t>(stream);
 }
 
 }  // namespace softdev::xpu

@@ -15,6 +15,10 @@ constexpr std::array memory_names{"Host (User Allocated)", "Host (Driver Allocat
 constexpr std::array copy_names{"M2M", "M2H", "M2D", "M2S", "H2M", "H2H", "H2D", "H2S",
                                 "D2M", "D2H", "D2D", "D2S", "S2M", "S2H", "S2D", "S2S"};
 
+const char* name_at(const auto& names, std::size_t index) {
+  return index < names.size() ? names.at(index) : "INVALID";
+}
+
 pti_view_memory_type memory_type_of(Endpoint end) {
   if (end.memory == Memory::device) return PTI_VIEW_MEMORY_TYPE_DEVICE;
   return end.memory == Memory::pinned ? PTI_VIEW_MEMORY_TYPE_HOST : PTI_VIEW_MEMORY_TYPE_MEMORY;
@@ -110,11 +114,11 @@ void insert_work(const Record& work, std::uint32_t thread) {
 extern "C" {
 
 const char* ptiViewMemoryTypeToString(pti_view_memory_type type) {
-  return type < memory_names.size() ? memory_names.at(type) : "INVALID";
+  return name_at(memory_names, type);
 }
 
 const char* ptiViewMemcpyTypeToString(pti_view_memcpy_type type) {
-  return type < copy_names.size() ? copy_names.at(type) : "INVALID";
+  return name_at(copy_names, type);
 }
 
 }  // extern "C"

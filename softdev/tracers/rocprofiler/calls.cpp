@@ -142,9 +142,10 @@ rocprofiler_iterate_callback_tracing_kind_operation_args(
   bool has_stopped = false;
   // As in the real library, an argument's text is freed before this function returns.
   const auto show = [&]<typename Type>(const char* name, const Type& argument, auto /*value*/) {
-    has_stopped = has_stopped || callback(record.kind, record.operation, number++, &argument,
-                                          std::is_pointer_v<Type>, typeid(Type).name(), name,
-                                          text_of(argument).c_str(), 0, user_data) != 0;
+    has_stopped = has_stopped ||
+                  callback(record.kind, record.operation, number++,
+                           static_cast<const void*>(&argument), std::is_pointer_v<Type>,
+                           typeid(Type).name(), name, text_of(argument).c_str(), 0, user_data) != 0;
   };
   for_each_argument({.api = call->api}, payload.args, show);
   return ROCPROFILER_STATUS_SUCCESS;
