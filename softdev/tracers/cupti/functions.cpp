@@ -1,9 +1,12 @@
 #include "tracers/cupti/functions.hpp"
 
-#define RUNTIME(name, version) \
-  Function { CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name##_v##version, #name }
+#define RUNTIME(name, version)                                                        \
+  Function {                                                                          \
+    CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_##name##_v##version, #name, \
+        #name "_v" #version                                                           \
+  }
 #define DRIVER(name) \
-  Function { CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name, #name }
+  Function { CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name, #name, #name }
 
 namespace softdev {
 

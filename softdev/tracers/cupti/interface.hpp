@@ -38,6 +38,7 @@ struct Function {
   CUpti_CallbackDomain domain;
   CUpti_CallbackId id;
   const char* name;
+  const char* callback_name;  ///< With its version, if it is the runtime's.
 
   CUpti_ActivityKind activity_kind() const {
     return domain == CUPTI_CB_DOMAIN_DRIVER_API ? CUPTI_ACTIVITY_KIND_DRIVER

@@ -46,14 +46,7 @@ TRACER = StandIn(
     library="CUPTI",
     sign="cuptiActivityEnable",
     prefixes=("cupti", "cuda"),
-    # These need no driver.
-    kept=(
-        "cuptiGetCallbackName",
-        "cuptiGetResultString",
-        "cuptiGetVersion",
-        "cudaGetErrorString",
-        "cudaRuntimeGetVersion",
-    ),
+    kept=("cudaGetErrorString", "cudaRuntimeGetVersion"),  # These need no driver.
     torch_module="cuda",
     activity="CUDA",
     remedy="install a CUDA build of PyTorch, which needs no GPU for this",
