@@ -1,5 +1,6 @@
 #include "cli/outputs.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "report/format.hpp"
@@ -75,11 +76,14 @@ void Outputs::add_file(const report::Format& format, const std::string& path) {
   files_.push_back({&format, path});
 }
 
+bool Outputs::has_file(const std::string& path) const {
+  return std::ranges::any_of(
+      files_, [&](const File& file) { return resolved(file.path) == resolved(path); });
+}
+
 void Outputs::require_unused(const std::string& path) const {
-  for (const File& file : files_) {
-    if (resolved(file.path) == resolved(path))
-      throw util::Error("{} is named twice; give each output its own file", util::quote(path));
-  }
+  if (has_file(path))
+    throw util::Error("{} is named twice; give each output its own file", util::quote(path));
 }
 
 void Outputs::protect(const std::string& input) const {

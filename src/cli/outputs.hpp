@@ -29,6 +29,7 @@ class Outputs {
   /// Throws Error if writing would replace this file. `write` refuses any input anyway; this does
   /// so before the work.
   void protect(const std::string& input) const;
+  bool has_file(const std::string& path) const;
   /// Throws Error if a format goes to this file, which is to be another output.
   void require_unused(const std::string& path) const;
   /// The format of standard output.

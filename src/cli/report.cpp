@@ -3,6 +3,7 @@
 
 #include "cli/conclusion.hpp"
 #include "model/merge.hpp"
+#include "util/file.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::cli {
@@ -31,7 +32,7 @@ class Report final : public Command {
       throw util::Error("--expect-backends names no back end; name one, or leave it out");
     for (const std::string& path : paths_) {
       for (const std::string& file : files_of(path)) {
-        if (is_new(file)) read(file);
+        if (is_new(file)) read(file, file != path && context.outputs.has_file(file));
       }
     }
     // One job that died must not cost the report on the others.
@@ -53,9 +54,13 @@ class Report final : public Command {
     return seen_.insert(unknown ? fs::path(file) : identity).second;
   }
 
-  void read(const std::string& file) {
+  /// A merged report that is found where this one goes is the same command's last.
+  void read(const std::string& file, bool is_output) {
     try {
-      parts_.push_back(model::Part::of(file, model::read_results(file)));
+      model::Results results = model::read_results(file);
+      if (is_output && std::holds_alternative<model::Summary>(results))
+        return util::release_input(file);
+      parts_.push_back(model::Part::of(file, std::move(results)));
     } catch (const util::Error& error) {
       parts_.push_back(
           {.path = file, .summary = {.missing = {{.reason = error.what(), .untested = true}}}});

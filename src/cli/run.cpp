@@ -34,12 +34,11 @@ class Run final : public Command {
     if (settings.strict) options_.idleness = suite::Idleness::error;
     const check::Checker checker(registry, settings);
     const bool only_lends_rank = options_.launch && options_.launch->rank > 0;
-    model::Results results =
-        integrate::run_or_compare(registry, common_.overlay, options_, [&](const auto& options) {
-          if (!only_lends_rank) return suite::run_suite(registry, checker, options);
-          suite::lend_rank(registry, options);
-          return model::RunReport();
-        });
+    model::Results results = common_.run(registry, [&](const auto& options) {
+      if (!only_lends_rank) return suite::run_suite(registry, checker, options);
+      suite::lend_rank(registry, options);
+      return model::RunReport();
+    });
     return only_lends_rank ? ExitStatus::as_expected : conclude(context, std::move(results));
   }
 

@@ -40,6 +40,17 @@ void TestArguments::complete(const Context& context, suite::Tests kind) {
   if (no_known) options.repeat.emplace_back("--no-known");
 }
 
+model::Results TestArguments::run(const backend::Registry& registry,
+                                  const integrate::Job& job) const {
+  try {
+    return integrate::run_or_compare(registry, overlay, options, job);
+  } catch (const util::Error& error) {
+    if (!options.launch || options.launch->rank == 0)
+      suite::OutFolder::note_failure(options.out, error.what());
+    throw;
+  }
+}
+
 void TestArguments::repeat(const char* option, const std::string& value) {
   if (!value.empty()) options.repeat.insert(options.repeat.end(), {option, value});
 }

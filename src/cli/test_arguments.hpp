@@ -11,6 +11,8 @@ struct TestArguments {
   void declare(Arguments& arguments, const std::string& timeout_help);
   /// Fills in `options` from the other members.
   void complete(const Context& context, suite::Tests kind);
+  /// Does the job once, or twice for a comparison.
+  model::Results run(const backend::Registry& registry, const integrate::Job& job) const;
   /// Adds an option to the command that repeats a test, unless its value is empty.
   void repeat(const char* option, const std::string& value);
 

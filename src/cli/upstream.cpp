@@ -39,8 +39,7 @@ class Upstream final : public Command {
     const auto job = [&](const auto& options) {
       return integrate::run_upstream(registry, upstream_, options);
     };
-    return conclude(context,
-                    integrate::run_or_compare(registry, common_.overlay, common_.options, job));
+    return conclude(context, common_.run(registry, job));
   }
 
  private:

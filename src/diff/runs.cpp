@@ -114,7 +114,7 @@ class RunComparer {
               report_);
       if (!has_both) continue;
       compare_traces(*left, *right, scope);
-      explain(*left, *right, std::span(report_.differences).subspan(first));
+      explain(*left, *right, scope, first);
     }
     for (const Run* run : {&a_, &b_}) {
       if (!run->report.complete) report_.notes.push_back(run->name + " is of an unfinished run");
@@ -128,15 +128,34 @@ class RunComparer {
   }
 
  private:
-  void explain(const model::Result& a, const model::Result& b,
-               std::span<model::Difference> differences) {
+  /// Notes the failures that one side has worse. The differences from `first` on are of this pair.
+  void explain(const model::Result& a, const model::Result& b, const std::string& scope,
+               std::size_t first) {
     const auto is_of_failure = [](const model::Difference& each) {
       return each.aspect == Aspect::statuses || each.aspect == Aspect::findings;
     };
-    if (std::ranges::none_of(differences, is_of_failure)) return;
+    const auto own = [&] { return std::span(report_.differences).subspan(first); };
+    const bool is_noted = std::ranges::any_of(own(), is_of_failure);
+    const auto may_vary = [](const model::Result& it) {
+      return it.verdict.known && it.verdict.known->flaky;
+    };
+    if (!is_noted && (!options_.aspects[static_cast<std::size_t>(Aspect::findings)] ||
+                      may_vary(a) || may_vary(b)))
+      return;
+
     const bool is_broken = add_if_worse(b, a, report_.broken);
     if (!add_if_worse(a, b, report_.fixed) && !is_broken) return;
-    for (model::Difference& each : differences) each.is_explained = is_of_failure(each);
+    if (!is_noted) {
+      const model::Failure& failure =
+          (is_broken ? report_.broken : report_.fixed).back().verdict.unexcused.front();
+      report_.differences.push_back({.scope = scope,
+                                     .aspect = Aspect::findings,
+                                     .subject = failure.id(),
+                                     .a = is_broken ? "better" : "worse",
+                                     .b = is_broken ? "worse" : "better",
+                                     .detail = failure.message});
+    }
+    for (model::Difference& each : own()) each.is_explained = is_of_failure(each);
   }
 
   void compare_traces(const model::Result& a, const model::Result& b, const std::string& scope) {

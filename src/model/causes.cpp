@@ -68,46 +68,55 @@ std::string key_of(const Hit& hit) {
   const Finding& finding = hit.finding;
   std::string about = finding.text("subject") + finding.text("function");
   if (about == "device") return about;
-  // An exception has no parameters, and only its own words tell it from another of its type.
-  if (!hit.is_in_a_trace && finding.parameters.empty())
-    about = without_measurements(finding.message);
+  // One exception is raised by many statements, and only its words tell it from others of its type.
+  if (!hit.is_in_a_trace && finding.parameters.empty()) {
+    about = finding.message;
+    std::erase_if(about, [](char c) { return c >= '0' && c <= '9'; });
+  }
   return fmt::format("{} {} {}", hit.result->fails(), finding.qualified_code(), about);
 }
 
-bool follows_from(const Hit& hit, const Group& own, const Group& cause) {
-  const auto is_near = [&](const Result* other) { return other->backend == hit.result->backend; };
-  if (own.is_silent_device() || !cause.hits.front().result->fails() ||
-      std::ranges::none_of(cause.results, is_near))
+/// Whether the groups are seen together in a way that lets `cause` explain any of `own`.
+bool may_follow_from(const Group& own, const Group& cause) {
+  if (&own == &cause || cause.hits.empty() || own.is_silent_device() ||
+      !cause.hits.front().result->fails())
     return false;
-  // What a scenario itself finds wrong with the profiler's summary, its trace usually shows too.
-  if (hit.finding.code == "ProfilerError")
-    return cause.hits.front().is_in_a_trace && cause.results.contains(hit.result);
-  if (!hit.result->fails() && hit.finding.rule == cause.first().rule) return true;
+  if (cause.is_silent_device() || !own.hits.front().result->fails()) return true;
   // A rule that also fails without the other has a cause of its own.
-  if (own.is_from_a_rule() && hit.result->fails() &&
-      !std::ranges::includes(cause.results, own.results))
-    return false;
-  return can_explain(cause.first(), hit.finding);
+  if (own.is_from_a_rule()) return std::ranges::includes(cause.results, own.results);
+  return std::ranges::any_of(own.results,
+                             [&](const Result* it) { return cause.results.contains(it); });
 }
 
-/// Moves each hit that another group explains to that group, the narrowest groups' first.
-void fold(std::vector<Group>& groups) {
-  for (auto own = groups.rbegin(); own != groups.rend(); ++own) {
-    const Group whole = *own;
-    Group* last_cause = nullptr;
-    std::erase_if(own->hits, [&](const Hit& hit) {
-      const auto cause = std::ranges::find_if(groups, [&](const Group& other) {
-        return &other != &*own && !other.hits.empty() && follows_from(hit, whole, other);
-      });
-      if (cause == groups.end()) return false;
-      last_cause = &*cause;
-      cause->consequences.push_back(hit);
-      return true;
-    });
-    if (own->hits.empty())
-      std::ranges::move(own->consequences, std::back_inserter(last_cause->consequences));
+bool follows_from(const Hit& hit, const Group& cause) {
+  const auto is_near = [&](const Result* other) { return other->backend == hit.result->backend; };
+  const bool is_milder = !hit.result->fails() && hit.finding.rule == cause.first().rule;
+  return std::ranges::any_of(cause.results, is_near) &&
+         (is_milder || can_explain(cause.first(), hit.finding));
+}
+
+/// Moves each hit that another group explains to that group, the narrowest groups' first. Only what
+/// a trace shows takes part.
+void fold(std::vector<Group>& all) {
+  std::vector<Group*> groups;
+  for (Group& group : all) {
+    if (group.hits.front().is_in_a_trace) groups.push_back(&group);
   }
-  std::erase_if(groups, [](const Group& group) { return group.hits.empty(); });
+  for (auto each = groups.rbegin(); each != groups.rend(); ++each) {
+    Group& own = **each;
+    std::vector<Group*> causes = groups;
+    std::erase_if(causes, [&](const Group* other) { return !may_follow_from(own, *other); });
+    for (Group* cause : causes) {
+      const auto moved = std::ranges::stable_partition(
+          own.hits, [&](const Hit& hit) { return !follows_from(hit, *cause); });
+      std::ranges::move(moved, std::back_inserter(cause->consequences));
+      own.hits.erase(moved.begin(), moved.end());
+      if (!own.hits.empty()) continue;
+      std::ranges::move(own.consequences, std::back_inserter(cause->consequences));
+      break;
+    }
+  }
+  std::erase_if(all, [](const Group& group) { return group.hits.empty(); });
 }
 
 bool has_device_events(std::span<const Result> results, const std::string& backend) {

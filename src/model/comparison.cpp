@@ -83,7 +83,10 @@ class Comparer {
 
   void add(const Result& candidate, const Result& stock) {
     ComparisonTotals& totals = comparison_.totals;
-    if (candidate.outcome.was_tested() || stock.outcome.was_tested()) ++totals.compared;
+    if (candidate.outcome.was_tested() || stock.outcome.was_tested()) {
+      ++totals.compared;
+      totals.backends.insert(candidate.backend);
+    }
     Result news = news_of(candidate, stock.outcome);
     if (auto broken = regression(candidate, stock)) {
       ++totals.broke;
@@ -91,7 +94,8 @@ class Comparer {
     } else if (auto fixed = cure(candidate, stock)) {
       ++totals.fixed;
       news.verdict = std::move(*fixed);
-      note(fmt::format("{} is {}", news.title(), news.verdict.reason));
+      cures_[new_or_worse(stock.outcome, candidate.outcome).front().qualified_code()].push_back(
+          news);
     } else {
       const bool fails_anyway = !candidate.outcome.failures.empty();
       failing_anyway_ += fails_anyway ? 1 : 0;
@@ -106,6 +110,12 @@ class Comparer {
 
   Comparison finish() && {
     const ComparisonTotals& totals = comparison_.totals;
+    for (const auto& [code, results] : cures_) {
+      const std::string others =
+          results.size() > 1 ? fmt::format(", like {} more,", results.size() - 1) : "";
+      note(fmt::format("{}{} is {}", results.front().title(), others,
+                       results.front().verdict.reason));
+    }
     if (failing_anyway_ > 0)
       note(util::count_of(failing_anyway_, "result") + " failed with or without the change");
     if (!totals.stock.empty()) {
@@ -121,6 +131,7 @@ class Comparer {
   }
 
   Comparison comparison_;
+  std::map<std::string, std::vector<Result>> cures_;  ///< By the code that is gone.
   std::size_t failing_anyway_ = 0;
 };
 

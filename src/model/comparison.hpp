@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct ComparisonTotals {
   std::uint64_t compared = 0;
   std::uint64_t broke = 0;
   std::uint64_t fixed = 0;
+  std::set<std::string> backends;  ///< Those on which something was compared.
 };
 
 /// What a candidate did to a run.

@@ -22,10 +22,13 @@ std::string Failure::id() const {
 std::string Failure::qualified_code() const { return rule + '/' + (code.empty() ? "*" : code); }
 
 bool Failure::is_like(const Failure& other) const {
-  if (!code.empty() && !other.code.empty()) return id() == other.id();
-  return rule == other.rule &&
-         (expectation.empty() || other.expectation.empty() ||
-          without_measurements(expectation) == without_measurements(other.expectation));
+  const auto agree = [](const std::string& one, const std::string& another) {
+    return one.empty() || another.empty() || one == another;
+  };
+  // Where a thread happens to be when its time is up says little.
+  return rule == other.rule && agree(code, other.code) &&
+         (rule != "crash" || agree(text("function"), other.text("function"))) &&
+         agree(without_measurements(expectation), without_measurements(other.expectation));
 }
 
 bool Failure::is_worse_than(const Failure& other) const {
@@ -58,7 +61,8 @@ std::string without_measurements(std::string expectation) {
     const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789."));
     const std::size_t length = number.size();
     // In a fresh container the ids of processes and threads are short.
-    const bool is_id = std::string_view(text).substr(0, at).ends_with("id=");
+    const std::string_view key = std::string_view(text).substr(0, at);
+    const bool is_id = key.ends_with("id=") && !key.ends_with("grid=");
     const bool is_measured = is_id || length >= shortest || number.find('.') < length - 1;
     if (is_measured) text.replace(at, length, 1, '*');
     at += is_measured ? 1 : length;

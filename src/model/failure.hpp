@@ -29,7 +29,7 @@ struct Failure {
   /// "RULE: MESSAGE"
   std::string headline() const { return rule + ": " + message; }
 
-  /// Whether the two have one id, as far as a failure with no code can tell.
+  /// Whether the two have one id and, if they are crashes, one function, as far as both can tell.
   bool is_like(const Failure& other) const;
   /// Whether it is further from right than one that it is like. Times do not count.
   bool is_worse_than(const Failure& other) const;

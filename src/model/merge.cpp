@@ -15,6 +15,10 @@ std::set<std::string> backends_of(const Part& part) {
   std::set<std::string> backends;
   for (const Result& result : part.summary.results) backends.insert(result.backend);
   for (const PlannedCase& planned : part.planned) backends.insert(planned.backend);
+  for (const Source& run : part.summary.sources) {
+    if (run.comparison)
+      backends.insert(run.comparison->backends.begin(), run.comparison->backends.end());
+  }
   return backends;
 }
 
@@ -43,9 +47,9 @@ bool is_comparison(const Part& part) {
 
 bool has_tested(const Part& part, const std::string& backend) {
   // A comparison holds only what changed.
-  if (!part.planned.empty() && is_comparison(part))
-    return part.summary.sources.front().comparison->compared > 0 &&
-           backends_of(part).contains(backend);
+  for (const Source& run : part.summary.sources) {
+    if (run.comparison && run.comparison->backends.contains(backend)) return true;
+  }
   return std::ranges::any_of(part.summary.results, [&](const Result& result) {
     return result.backend == backend && result.outcome.was_tested();
   });
@@ -86,6 +90,11 @@ class Merger {
     std::ranges::copy(part.summary.results, std::back_inserter(summary_.results));
     for (const Result& result : part.summary.results)
       holders_[{result.backend, result.scenario}].push_back(&part);
+    for (const PlannedCase& planned : part.planned) {
+      if (!part.complete || !is_comparison(part) || planned.shard != part.shard.index) continue;
+      auto& holders = holders_[{planned.backend, planned.scenario}];
+      if (holders.empty() || holders.back() != &part) holders.push_back(&part);
+    }
     for (const std::string& backend : backends_of(part)) {
       for (const Source& run : part.summary.sources) {
         const std::string build = build_of(run, backend);
@@ -164,7 +173,7 @@ class Merger {
     const auto is_alike = [&](const Part* other) { return has_build(*other, backend, build); };
     // A comparison is written whole or not at all, and holds only what changed.
     const auto own = shards_.find({backend, build, shard.count, shard.index});
-    if (own != shards_.end() && is_comparison(*own->second)) return;
+    if (own != shards_.end() && own->second->complete && is_comparison(*own->second)) return;
     if (!is_held(backend, planned.scenario, is_alike))
       add_gap({backend, planned.scenario, why_missing(backend, build, shard)});
   }

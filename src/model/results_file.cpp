@@ -8,7 +8,7 @@
 #include "model/results_json.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
-#include "util/glob.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::model {
@@ -62,18 +62,27 @@ fs::path file_of(const std::string& path) {
   return fs::path(path) / results_name;
 }
 
-/// Beside a results.json, a run under another name is a copy of it.
-bool holds_further_results(const fs::path& file, bool is_beside_a_run) {
+/// One that a crash emptied or zeroed may have been results. Beside a results.json, a run under
+/// another name is a copy of it.
+bool may_hold_results(const fs::path& file, bool is_beside_a_run) {
+  static const util::Regex results(R"-("(traces|sources)"\s*:\s*\[)-");
+  static const util::Regex run(R"-("planned"\s*:\s*\[)-");
   std::string start(block_size, '\0');
   std::ifstream(file).read(start.data(), block_size);
-  return util::glob_matches("{\n  \"schema\": ?,\n  \"traces\"*", start) ||
-         (!is_beside_a_run && util::glob_matches("{\n  \"schema\": *\n  \"planned\"*", start));
+  if (start.find_first_not_of('\0') == std::string::npos) return true;
+  std::erase(start, '\0');  // As in UTF-16.
+  if (start.find("\"schema\"") == std::string::npos ||
+      start.find("\"traceEvents\"") != std::string::npos)
+    return false;
+  return run.is_found_in(start) ? !is_beside_a_run : results.is_found_in(start);
 }
 
 void add_results_below(const fs::path& folder, std::set<fs::path>& visited,
                        std::vector<std::string>& found) {
   if (!visited.insert(fs::canonical(folder)).second) return;
   const bool has_run = fs::exists(fs::symlink_status(folder / results_name));
+  const bool is_of_a_scenario =
+      fs::exists(folder / "record.json") || fs::exists(folder / "worker.log");
   if (has_run) found.push_back(folder / results_name);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
@@ -81,8 +90,8 @@ void add_results_below(const fs::path& folder, std::set<fs::path>& visited,
     if (entry.is_directory()) {
       if (!has_run || (name != "candidate" && name != "stock"))
         add_results_below(entry.path(), visited, found);
-    } else if (name.ends_with(".json") && entry.is_regular_file() &&
-               holds_further_results(entry.path(), has_run)) {
+    } else if (name.ends_with(".json") && entry.is_regular_file() && !is_of_a_scenario &&
+               may_hold_results(entry.path(), has_run)) {
       found.push_back(entry.path());
     }
   }

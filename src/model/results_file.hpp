@@ -23,7 +23,7 @@ Results read_results(const std::string& path);
 /// The same for those who need a run. Merged results count as one, with the facts of their first.
 RunReport read_run(const std::string& path);
 
-/// Each results.json in or below the folder, and what `check` or `run` wrote there under another
+/// Each results.json in or below the folder, and the results that are there under another
 /// name; sorted. The two runs behind a comparison are left out.
 std::vector<std::string> find_results(const std::string& folder);
 

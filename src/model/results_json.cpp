@@ -1,39 +1,10 @@
 #include "model/results_json.hpp"
 
 #include "model/document.hpp"
+#include "model/first_release.hpp"
 
 namespace tracevet::model {
 namespace {
-
-/// The first release did not say which expectation a finding missed, but listed both in one order.
-void name_expectations(TraceReport& trace) {
-  auto missed = trace.expectations.begin();
-  for (Finding& finding : trace.findings) {
-    if (finding.rule != "expectation" || !finding.code.empty()) continue;
-    missed = std::ranges::find(missed, trace.expectations.end(), false, &ExpectationOutcome::met);
-    if (missed != trace.expectations.end()) finding.expectation = missed++->spec;
-  }
-}
-
-/// The first release stored a verdict alone, which had replaced the outcome's status and reason.
-void infer_outcome(Result& result) {
-  Outcome& outcome = result.outcome;
-  Verdict& verdict = result.verdict;
-  const bool is_overruled = verdict.status == Status::flaky || verdict.status == Status::known_fail;
-  outcome.reason = verdict.reason;
-  outcome.status = is_overruled ? Status::fail : verdict.status;
-  if (!is_failure(outcome.status)) return;
-
-  for (const Finding& finding : outcome.findings()) {
-    if (finding.severity == Severity::error || finding.headline() == verdict.reason)
-      outcome.failures.push_back(static_cast<const Failure&>(finding));
-  }
-  if (outcome.failures.empty() || outcome.status != Status::fail) {
-    outcome.failures.insert(outcome.failures.begin(), {.rule = std::string(name_of(outcome.status)),
-                                                       .message = verdict.reason});
-  }
-  if (result.fails()) verdict.unexcused = outcome.failures;
-}
 
 template <typename Document>
 Document read(const Json& json, Document document = {}) {
@@ -66,7 +37,7 @@ void after_reading(JsonReader& json, TraceReport& trace) {
   std::map<std::string, Coverage> rules;
   json("rules", rules);
   for (const auto& [rule, coverage] : rules) trace.rules.push_back({rule, coverage.checked});
-  name_expectations(trace);
+  first_release::name_expectations(trace);
 }
 
 void add_derived(JsonWriter& json, const Result& result) {
@@ -84,7 +55,7 @@ void after_reading(JsonReader& json, Result& result) {
     json("findings", unnamed.findings);
     if (!unnamed.findings.empty()) result.outcome.traces.push_back(std::move(unnamed));
   }
-  if (!json.has("outcome")) infer_outcome(result);
+  if (!json.has("outcome")) first_release::infer_outcome(result);
 }
 
 Results parse_results(std::string_view text) {

@@ -131,7 +131,7 @@ void fields(auto& json, Is<RunReport> auto& it) {
 
 void fields(auto& json, Is<ComparisonTotals> auto& it) {
   json("stock", it.stock)("candidate", it.candidate);
-  json("compared", it.compared)("broke", it.broke)("fixed", it.fixed);
+  json("compared", it.compared)("broke", it.broke)("fixed", it.fixed)("backends", it.backends);
 }
 
 void fields(auto& json, Is<Comparison> auto& it) {

@@ -56,7 +56,6 @@ std::string consequences_of(const model::Cause& cause) {
   std::vector<std::string> parts;
   for (const auto& [rule, count] : cause.consequences) {
     parts.push_back(rule == "expectation" ? count_of(count, "missed expectation")
-                    : rule == "fail"      ? count_of(count, "failed check") + " of a scenario's own"
                                           : count_of(count, "finding") + " of " + rule);
   }
   return util::join(parts, ", ");
@@ -87,7 +86,9 @@ std::string causes_text(std::span<const model::Cause> causes, const util::Palett
   std::string text;
   for (const model::Cause& cause : causes.first(in_full)) text += cause_text(cause, paint) + '\n';
   for (const model::Cause& cause : causes.subspan(in_full)) {
-    text += printable(fmt::format("{}: {}", cause.smallest->title(),
+    const std::size_t others = cause.results.size() - 1;
+    text += printable(fmt::format("{}{}: {}", cause.smallest->title(),
+                                  others == 0 ? "" : fmt::format(" and {} more", others),
                                   util::shorten(cause.example.headline(), line_width))) +
             '\n';
   }

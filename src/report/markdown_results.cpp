@@ -46,8 +46,8 @@ class Room {
   std::string text_;
 };
 
-std::string heading(std::string_view command, bool fails, std::string_view totals) {
-  return fmt::format("## {} {}: {}\n\n", fails ? "❌" : "✅", command, totals);
+std::string heading(std::string_view command, std::string_view mark, std::string_view totals) {
+  return fmt::format("## {} {}: {}\n\n", mark, command, totals);
 }
 
 std::string folded(std::string_view title, std::string_view content) {
@@ -137,8 +137,12 @@ std::string Markdown::render(const model::Summary& summary, const Style& style) 
   if (!others.empty())
     rest = folded(util::count_of(others.size(), noun) + " with no failure", rest);
 
-  const std::string head =
-      heading("tracevet", summary.fails(), tally(summary)) + sources.text() + notices.text();
+  const std::string head = heading("tracevet",
+                                   summary.fails()          ? "❌"
+                                   : is_only_built(summary) ? "⏳"
+                                                            : "✅",
+                                   tally(summary)) +
+                           sources.text() + notices.text();
   const std::string failed = table(noun, matrix, failing);
   if (!is_grouped(summary, style)) return head + failed + rest + steps(summary) + failures(summary);
   return head + causes(summary.results, "", failure_bytes) +
@@ -149,7 +153,7 @@ std::string Markdown::render(const model::Summary& summary, const Style& style) 
 }
 
 std::string Markdown::render(const model::DiffReport& diff, const Style& style) {
-  std::string text = heading("tracevet diff", !diff.differences.empty(), tally(diff));
+  std::string text = heading("tracevet diff", diff.differences.empty() ? "✅" : "❌", tally(diff));
   text += fmt::format("- A: {} {}\n- B: {} {}\n\n", markdown_code(diff.a.path),
                       markdown_code(diff.a.summary), markdown_code(diff.b.path),
                       markdown_code(diff.b.summary));

@@ -43,6 +43,7 @@ std::string tally(const model::Summary& summary) {
     parts.push_back(fmt::format("the candidate broke {} and fixed {} of {}", all.broke, all.fixed,
                                 all.compared));
   }
+  if (parts.empty() && is_only_built(summary)) return "not yet tested";
   return parts.empty() ? "no result" : util::join(parts, ", ");
 }
 
@@ -177,6 +178,11 @@ bool needs_telling(const model::Result& result) {
   return std::ranges::any_of(result.outcome.traces, [](const model::TraceReport& trace) {
     return count_severity(trace.findings, Severity::note) < trace.findings.size();
   });
+}
+
+bool is_only_built(const model::Summary& summary) {
+  return summary.results.empty() &&
+         std::ranges::any_of(summary.sources, [](const auto& run) { return !run.steps.empty(); });
 }
 
 bool is_grouped(const model::Summary& summary, const Style& style) {

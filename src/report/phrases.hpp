@@ -51,6 +51,8 @@ std::string simulation_note(const model::Summary& summary);
 /// The summary's notices, after one error for each cause of missing results.
 std::vector<model::Notice> notices_of(const model::Summary& summary);
 
+/// Whether it is of a build that has yet to be tested.
+bool is_only_built(const model::Summary& summary);
 /// Whether its reason adds nothing to its findings.
 bool is_told_by_a_finding(const model::Result& result);
 /// Whether it fails, or has a warning that no known failure accounts for.

@@ -157,7 +157,7 @@ std::string run_text(const model::Summary& run, const Style& style) {
   std::string text =
       steps_text(source.steps, style.paint) + rows_text(run, style) + news_text(run, style);
   if (facts.kineto) text += printable(describe(*facts.kineto)) + '\n';
-  if (run.results.empty() && !source.steps.empty()) return text + untested_text(source);
+  if (is_only_built(run)) return text + untested_text(source);
   if (!facts.torch_version.empty())
     text += fmt::format("PyTorch {}: ", printable(facts.torch_version));
   return text + fmt::format("{}; traces and logs are in {}\n", totals_text(run, style.paint),

@@ -109,7 +109,8 @@ model::Outcome Attempt::failure_of(std::size_t rank) const {
   model::Failure failure = failure_in(reply);
   if (ending == "unsupported") return {.status = Status::unsupported, .reason = failure.message};
   if (ending != "broken" && ending != "failed")
-    return worker.crash(name_of(rank), reply.empty() ? "" : " while shutting down");
+    return worker.crash(name_of(rank),
+                        reply.empty() ? Watchdog::When::midway : Watchdog::When::at_exit);
 
   if (ranks_.size() > 1) failure.message = name_of(rank) + ": " + failure.message;
   auto outcome = model::Outcome::of(ending == "broken" ? Status::broken : Status::fail, failure);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/document.hpp"
+#include "model/results_json.hpp"
 #include "suite/record.hpp"
 #include "util/error.hpp"
 #include "util/glob.hpp"
@@ -97,6 +98,23 @@ OutFolder::Claim OutFolder::claim(const fs::path& folder) {
 void OutFolder::save(const model::Results& results) const {
   util::write_verbatim(path_ / results_name,
                        util::mask_json(model::to_json_text(model::as_document(results))));
+}
+
+void OutFolder::note_failure(const fs::path& path, std::string_view reason) {
+  try {
+    if (!fs::exists(path / results_name)) return;
+    const OutFolder out(path);
+    model::Results results = model::parse_results(util::read_own_file(path / results_name));
+    model::RunReport* run = model::single_run(results);
+    if (run == nullptr) return;
+    run->notices.push_back({model::Severity::error,
+                            fmt::format("the last run in this folder stopped: {}",
+                                        reason.substr(0, reason.find('\n'))),
+                            true});
+    out.save(results);
+  } catch (const std::exception&) {
+    return;  // The results are a stranger's, or those of a run that is still going.
+  }
 }
 
 void OutFolder::save_profiles(const std::string& toml) const {

@@ -29,6 +29,9 @@ class OutFolder {
   [[nodiscard]] static Claim claim(const std::filesystem::path& folder);
 
   void save(const model::Results& results) const;
+  /// Adds to the results that the folder holds, if any, that a run there could not do its job, so
+  /// that an earlier run's do not pass for its own. Never throws.
+  static void note_failure(const std::filesystem::path& path, std::string_view reason);
   /// Keeps the user's own profiles, if any, without which nobody else could judge the traces.
   void save_profiles(const std::string& toml) const;
 

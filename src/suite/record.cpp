@@ -1,5 +1,6 @@
 #include "suite/record.hpp"
 
+#include "model/first_release.hpp"
 #include "model/results_json.hpp"
 #include "util/file.hpp"
 #include "util/masked_formats.hpp"
@@ -68,9 +69,8 @@ Record Record::load(const fs::path& folder) {
     model::Outcome& ending = record.ending;
     if (ending.status > model::Status::skip)
       throw util::Error("no single try ends as {}", name_of(ending.status));
-    // The first release stored only the reason.
     if (is_failure(ending.status) && ending.failures.empty())
-      ending.failures = model::Outcome::of(ending.status, {.message = ending.reason}).failures;
+      ending.failures = {model::first_release::failure_of(ending.status, ending.reason)};
     if (ending.status == model::Status::pass && record.traces.empty())
       throw util::Error("it lists no trace");
     return record;

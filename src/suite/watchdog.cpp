@@ -57,11 +57,13 @@ model::Outcome Watchdog::timeout(std::string_view who) const {
                                                                 who, limit_.count())});
 }
 
-model::Outcome Watchdog::crash(std::string_view who, std::string_view when) const {
+model::Outcome Watchdog::crash(std::string_view who, When when) const {
   const util::Exit exit = exit_.value_or(util::Exit());
-  return with_evidence(
-      Status::crash,
-      {.code = code_of(exit), .message = fmt::format("{} {}{}", who, exit.describe(), when)});
+  const bool is_at_exit = when == When::at_exit;
+  return with_evidence(Status::crash,
+                       {.code = code_of(exit) + (is_at_exit ? "-at-exit" : ""),
+                        .message = fmt::format("{} {}{}", who, exit.describe(),
+                                               is_at_exit ? " while shutting down" : "")});
 }
 
 model::Outcome Watchdog::with_evidence(Status status, model::Failure failure) const {

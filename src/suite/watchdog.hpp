@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -15,6 +16,8 @@ namespace tracevet::suite {
 /// signal handler in a native hang. Destroying it kills the worker.
 class Watchdog {
  public:
+  enum class When : std::uint8_t { midway, at_exit };
+
   Watchdog(std::unique_ptr<Worker> worker, std::filesystem::path log, std::chrono::seconds limit);
 
   /// Gives the worker a new limit, from now.
@@ -33,9 +36,9 @@ class Watchdog {
   bool has_succeeded() const { return !is_late_ && exit_ && exit_->succeeded(); }
   std::optional<Json> reply() const { return worker_->reply(); }
 
-  /// The timeout or crash that it ended in, with its stacks. `when` may say what it was doing.
+  /// The timeout or crash that it ended in, with its stacks.
   model::Outcome timeout(std::string_view who) const;
-  model::Outcome crash(std::string_view who, std::string_view when = "") const;
+  model::Outcome crash(std::string_view who, When when = When::midway) const;
 
  private:
   model::Outcome with_evidence(model::Status status, model::Failure failure) const;

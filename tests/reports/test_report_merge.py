@@ -157,7 +157,24 @@ def test_no_results_in_a_folder_are_passed_over(tracevet, tmp_path):
         done = tracevet("report", "out", "--format=json", "--format=json=out/merged.json")
         names = sorted(each["scenario"] for each in done.json["results"])
         assert (done.status, names) == (1, ["below", "linked", "t.json", "top"])
+    (tmp_path / "out/merged.json").unlink()
+    for content in (
+        b"",
+        bytes(99),
+        b"\xef\xbb\xbf" + json.dumps({"schema": 1, "traces": [3]}).encode(),
+    ):
+        (tmp_path / "out/check.json").write_bytes(content)
+        assert tracevet("report", "out").refused("check.json")
     assert tracevet("report", "out", "--expect-backends", "").refused("names no back end")
+
+
+def test_comparisons_keep_their_verdict_however_they_are_merged(tracevet, tmp_path):
+    clean = {"compared": 1, "backends": ["cuda"]}
+    first, *rest = (save_shard(tmp_path, index, [], comparison=clean) for index in (1, 2, 3))
+    assert tracevet("report", first, "--format=json=some.json").status == 1
+    expect = ("--expect-backends", "cuda")
+    assert tracevet("report", "some.json", *rest, *expect, "--format=json=all.json").status == 0
+    assert tracevet("report", "all.json", *expect).status == 0
 
 
 def test_merged_results_merge_again(tracevet, tmp_path):

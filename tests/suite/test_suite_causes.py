@@ -80,6 +80,33 @@ def test_a_second_bug_is_a_second_cause_even_in_the_same_scenario(project):
     assert "`copy count=1`" in done.out
 
 
+def test_what_does_not_go_with_a_cause_is_not_folded_under_it(project):
+    lossy = healthy()
+    lossy.lose(lossy.all[1])
+    project.scenario(
+        "my-lost", f"record(rig, {lossy.text()!r}); raise ProfilerError('7 rows, not 8')"
+    )
+    project.scenario("my-rows", "record(rig); raise ProfilerError('3 rows, not 4')")
+    project.scenario("my-other", f"record(rig, {healthy().text()!r}).expect('kernel count=9')")
+
+    done = project(*project.command("my-*"))
+
+    assert sorted(headlines(done.out)) == ["expectation", "fail", "launch-has-work"]
+
+
+def test_diff_tells_seven_of_eight_from_none(project):
+    for launches in (7, 1):
+        project.scenario(
+            "my-count", f"record(rig, {healthy(launches).text()!r}).expect('kernel count=8')"
+        )
+        project.run("my-count", "--out", f"found-{launches}")
+
+    done = project("diff", "found-7", "found-1", "--select", "findings")
+
+    assert (done.status, headlines(done.out)) == (1, ["expectation"])
+    assert re.search("Only B fails.*found 1", done.out, re.S)
+
+
 def test_a_healthy_run_prints_its_totals_and_some_progress(project):
     for name in MANY:
         project.scenario(name, "record(rig)")

@@ -69,3 +69,15 @@ def test_an_old_run_is_like_a_new_one_and_gives_entries_for_it(project):
 
     project.configure(project("known", "before").out)
     assert project.run(*steady).status == 0
+    project.scenario("my-crash", "os.kill(os.getpid(), signal.SIGSEGV)")
+    project.scenario("my-wrong", "record(rig); raise ProfilerError('something else')")
+    assert project.run("my-crash", "my-wrong").statuses == {"my-crash": "crash", "my-wrong": "fail"}
+
+
+@pytest.mark.usefixtures("stored")
+def test_a_stored_crash_has_its_code(project):
+    project.configure('[[known]]\ntest = "my-crash"\ncode = "crash/aborted"\nreason = "a bug"')
+
+    assert project.judge("before").statuses["my-crash"] == "known-fail"
+    excused = project("report", "after", "--format", "json").json["results"][0]
+    assert [each["code"] for each in excused["outcome"]["failures"]] == ["aborted"]

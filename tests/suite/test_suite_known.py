@@ -254,3 +254,13 @@ def test_excusing_a_failure_leaves_its_outcome_as_it_was(project):
     assert (plain["status"], plain["unexcused"]) == ("crash", plain["outcome"]["failures"])
     assert excused["outcome"] == plain["outcome"]
     assert [each["code"] for each in excused["outcome"]["failures"]] == ["aborted"]
+
+
+def test_a_crash_at_exit_does_not_excuse_one_midway(project):
+    project.scenario("my-crash", "atexit.register(os.abort); record(rig)", fresh=True)
+    project.run("my-crash")
+    project.configure(project("known").out)
+    assert project.run("my-crash").statuses == {"my-crash": "known-fail"}
+
+    project.scenario("my-crash", "os.abort()", fresh=True)
+    assert project.run("my-crash").statuses == {"my-crash": "crash"}

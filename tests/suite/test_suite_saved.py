@@ -139,3 +139,12 @@ def test_a_vendors_profile_travels_with_the_folder(project):
     assert sent["reason"].startswith("flow-paired")
     assert done.results["my-flow"]["traces"][0]["backend"] == "acme"
     assert "the sender's profiles" in done.notices[0]
+
+
+def test_an_earlier_run_does_not_pass_for_one_that_could_not_start(project):
+    assert project.run("my-pass").status == 0
+
+    assert project.run("my-pass", backend="cuda").status == 2
+
+    assert project("report", "tracevet-out").refused("the last run in this folder stopped", "cuda")
+    assert project.judge().statuses == {"my-pass": "pass"}

@@ -49,7 +49,9 @@ std::string causes_html(std::string_view side, std::span<const model::Result> re
 
 std::string Html::render(const model::Summary& summary, const Style& /*style*/) {
   html::Page page{.fails = summary.fails(),
-                  .verdict = verdicts.at(static_cast<std::size_t>(summary.exit_status())),
+                  .verdict = !summary.fails() && is_only_built(summary)
+                                 ? "not tested"
+                                 : verdicts.at(static_cast<std::size_t>(summary.exit_status())),
                   .tally = tally(summary),
                   .notices = notices_of(summary)};
   for (const model::Source& source : summary.sources) {

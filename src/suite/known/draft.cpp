@@ -50,7 +50,12 @@ KnownEntry draft_entry(const model::Result& result, std::span<const model::Failu
   }
   if (result.status() == model::Status::flaky) entry.action = Action::flaky;
   for (const model::Failure& failure : failures) {
-    if (std::ranges::count(entry.code, failure.id()) == 0) entry.code.push_back(failure.id());
+    // The first release stored no code for an exception.
+    const bool has_only_words = failure.code.empty() && failure.count == 0;
+    auto& names = has_only_words ? entry.failure : entry.code;
+    const auto name =
+        has_only_words ? model::without_measurements(failure.headline()) : failure.id();
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   return entry;
 }

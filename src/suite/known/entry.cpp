@@ -81,8 +81,10 @@ std::string KnownEntry::to_toml() const {
   if (!when.empty()) text += fmt::format("when = {{ {} }}\n", util::join(conditions, ", "));
   if (action != Action::fail)
     text += fmt::format("action = \"{}\"\n", action_names.at(static_cast<std::size_t>(action)));
-  if (!code.empty())
-    text += fmt::format("code = {}\n", toml_strings(code, "[\n  ", ",\n  ", ",\n]"));
+  for (const auto& [key, globs] : {std::pair("code", code), std::pair("failure", failure)}) {
+    if (!globs.empty())
+      text += fmt::format("{} = {}\n", key, toml_strings(globs, "[\n  ", ",\n  ", ",\n]"));
+  }
   text += fmt::format("reason = {}\n", toml_string(excuse.reason));
   if (!excuse.link.empty()) text += fmt::format("link = {}\n", toml_string(excuse.link));
   if (!excuse.expires.empty()) text += fmt::format("expires = {}\n", excuse.expires);
