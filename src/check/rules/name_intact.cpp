@@ -26,7 +26,7 @@ constexpr Code placeholder{"placeholder", warning, "a name is `unknown` or `INVA
 constexpr Code unnamed_call =
     placeholder.variant("unnamed-call", note, "the same, for a call that ran nothing");
 
-enum class Health : std::uint8_t { intact, garbled, placeholder };
+enum class Health : std::uint8_t { intact, damaged, stand_in };
 
 Health health_of(const trace::Label& label, const trace::DefectLog& defects) {
   // Source text and users' labels hold tabs and line breaks. A Windows path that was not escaped
@@ -41,10 +41,10 @@ Health health_of(const trace::Label& label, const trace::DefectLog& defects) {
   if ((had_bad_bytes && defects[trace::Defect::bad_encoding].items > 0) ||
       (has_control && defects[trace::Defect::control_character].items > 0))
     return Health::intact;
-  if (util::trim(label.name).empty() || had_bad_bytes || has_control) return Health::garbled;
-  const bool is_placeholder = label.name == "unknown" || label.name == "<unknown>" ||
+  if (util::trim(label.name).empty() || had_bad_bytes || has_control) return Health::damaged;
+  const bool stand_in = label.name == "unknown" || label.name == "<unknown>" ||
                               (is_call(label.kind) && label.name == "INVALID");
-  return is_placeholder ? Health::placeholder : Health::intact;
+  return stand_in ? Health::stand_in : Health::intact;
 }
 
 void check(const Trace& trace, Audit& audit) {
@@ -59,8 +59,8 @@ void check(const Trace& trace, Audit& audit) {
     const bool shows_name = event.phase() == 'X' || event.phase() == 'i' || event.phase() == 'B';
     if (!shows_name || !event.is_valid(trace::Field::name)) continue;
     audit.add_checked();
-    if (healths[event.label_id()] == Health::garbled) audit.flag(garbled, event);
-    if (healths[event.label_id()] != Health::placeholder) continue;
+    if (healths[event.label_id()] == Health::damaged) audit.flag(garbled, event);
+    if (healths[event.label_id()] != Health::stand_in) continue;
     if (!is_call(event.kind()) || event.has_work()) {
       audit.flag(placeholder, event);
     } else if (is_of_today) {
