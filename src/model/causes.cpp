@@ -84,8 +84,11 @@ bool may_follow_from(const Group& own, const Group& cause) {
   if (cause.is_silent_device() || !own.hits.front().result->fails()) return true;
   // A rule that also fails without the other has a cause of its own.
   if (own.is_from_a_rule()) return std::ranges::includes(cause.results, own.results);
-  return std::ranges::any_of(own.results,
-                             [&](const Result* it) { return cause.results.contains(it); });
+  // What hits many scenarios may well leave only its effects in another.
+  constexpr std::size_t many = 3;
+  return cause.results.size() >= many || std::ranges::any_of(own.results, [&](const Result* it) {
+           return cause.results.contains(it);
+         });
 }
 
 bool follows_from(const Hit& hit, const Group& cause) {
@@ -133,11 +136,12 @@ void generalise(Cause& cause, const Group& group, std::span<const Result> all) {
   if (group.is_silent_device()) {
     example.examples = {{.text = example.message}};
     example.timeline.reset();
-    example.message =
-        has_device_events(all, backend)
-            ? fmt::format("the {} device recorded no events in some recordings", backend)
-            : fmt::format("the {} device recorded no events, so it probably has no Kineto plugin",
-                          backend);
+    example.message = fmt::format("the {} device recorded no events", backend);
+    if (has_device_events(all, backend)) {
+      example.message += " in some recordings";
+    } else if (!cause.smallest->simulated) {
+      example.message += ", so it probably has no Kineto plugin";
+    }
     example.impact = "those traces show the host's operators, and no launch, kernel or copy";
   }
   std::set<std::string> operators;
@@ -182,7 +186,7 @@ std::vector<Cause> causes_of(std::span<const Result> results) {
   // A rule tells what is wrong, and an expectation only that something is.
   std::ranges::stable_sort(groups, {}, [](const Group& group) {
     return std::tuple(!group.hits.front().result->fails(), !group.is_silent_device(),
-                      group.is_expectation(), ~group.results.size());
+                      !group.is_from_a_rule(), ~group.results.size());
   });
   fold(groups);
 

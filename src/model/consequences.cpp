@@ -26,8 +26,8 @@ const std::vector<Consequence>& consequences() {
       // Work that is lost, or that has lost its place under an operator.
       {{"launch-has-work/*", "work-has-launch/*", "correlation-unique/*", "external-id/*",
         "ts-in-window/*"},
-       {"too-few kernel *", "too-few work *", "too-few counter *", "too-* device-annotation *",
-        "wrong-total *", "wrong-rows *", "wrong-overlap *"}},
+       {"too-few kernel *", "too-few work *", "too-few counter *", "wrong-total *", "wrong-rows *",
+        "wrong-overlap *"}},
       {{"work-has-launch/*", "external-id/*", "correlation-unique/*"},
        {"too-* launch *", "too-* graph-launch *", "too-* call *", "too-* kernel *", "too-* work *",
         "too-* copy *", "too-* memset *", "too-few wait *"}},
@@ -36,12 +36,13 @@ const std::vector<Consequence>& consequences() {
       // Times that are off.
       {{"dur-plausible/*", "ts-in-window/*"},
        {"wrong-duration *", "wrong-total *", "wrong-overlap *", "sync-after-work/*",
-        "stream-overlap/*", "launch-before-work/*"}},
-      {{"dur-plausible/*"}, {"ts-in-window/*", "dur-plausible/*", "too-* kernel *"}},
+        "stream-overlap/*", "launch-before-work/*", "too-* kernel *"}},
+      {{"dur-plausible/*"}, {"ts-in-window/*", "dur-plausible/*"}},
       {{"external-id/*"}, {"sync-after-work/*", "slice-nesting/*"}},
       // What only expectations show.
       {{"too-few device *"}, {"too-* *", "wrong-* *", "file-complete/no-activity"}},
-      {{"wrong-duration *"}, {"wrong-duration *", "wrong-total *", "wrong-overlap *"}},
+      {{"wrong-duration *"},
+       {"dur-plausible/*", "wrong-duration *", "wrong-total *", "wrong-overlap *"}},
       {{"too-few kernel *", "too-few copy *"}, {"too-few work *", "wrong-total *"}},
       {{"too-many kernel *"}, {"too-many *", "wrong-total *"}},
   };

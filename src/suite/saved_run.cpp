@@ -80,6 +80,20 @@ std::vector<model::Outcome> judge_attempts(const fs::path& folder, const check::
   return attempts;
 }
 
+void remark_on_skips(model::RunReport& report) {
+  std::vector<std::string> titles;
+  for (const model::Result& result : report.results) {
+    if (result.status() == model::Status::skip && !result.verdict.known)
+      titles.push_back(result.title());
+  }
+  if (titles.empty()) return;
+  const std::string others =
+      titles.size() > 1 ? fmt::format(" and {} more", titles.size() - 1) : "";
+  report.notices.push_back({model::Severity::warning,
+                            fmt::format("the run skipped {}{}, which no known failure here allows",
+                                        titles.front(), others)});
+}
+
 }  // namespace
 
 std::string results_file_of(const std::string& path) {
@@ -178,6 +192,7 @@ model::RunReport SavedRun::judge(const check::Checker& checker, const KnownFailu
         {model::Severity::error,
          fmt::format("the run was cut short, and lacks {}", util::count_of(unfinished, "result"))});
   }
+  remark_on_skips(report);
   add_remarks(report, Idleness::error);
   return report;
 }
@@ -197,11 +212,6 @@ model::Result SavedRun::judge_case(const model::PlannedCase& what, const check::
       {what.backend, what.scenario, std::ranges::any_of(saved_.facts.backends, is_simulated)},
       judge_attempts(folder_ / what.backend / what.scenario, checker, entries, *saved), entries,
       notices);
-  if (result.status() == model::Status::skip && !result.verdict.known) {
-    notices.push_back({model::Severity::warning,
-                       fmt::format("the run skipped {} on {}, which no known failure here allows",
-                                   what.scenario, what.backend)});
-  }
 
   // Not the saved command, which could be any.
   std::vector<std::string> words{"tracevet", "run", "--backend", what.backend, what.scenario};

@@ -42,9 +42,9 @@ Health health_of(const trace::Label& label, const trace::DefectLog& defects) {
       (has_control && defects[trace::Defect::control_character].items > 0))
     return Health::intact;
   if (util::trim(label.name).empty() || had_bad_bytes || has_control) return Health::damaged;
-  const bool stand_in = label.name == "unknown" || label.name == "<unknown>" ||
+  const bool is_placeholder = label.name == "unknown" || label.name == "<unknown>" ||
                               (is_call(label.kind) && label.name == "INVALID");
-  return stand_in ? Health::stand_in : Health::intact;
+  return is_placeholder ? Health::stand_in : Health::intact;
 }
 
 void check(const Trace& trace, Audit& audit) {
