@@ -39,7 +39,9 @@ bool Failure::is_worse_than(const Failure& other) const {
   const auto share = [](const Failure& it) {
     return static_cast<double>(it.count) / static_cast<double>(it.number("total"));
   };
-  if (count == other.count) return miss(*this) > miss(other);
+  // The first release stored no parameters.
+  if (count == other.count)
+    return !other.code.empty() && !code.empty() && miss(*this) > miss(other);
   // Where there are simply more events, more of them are at fault.
   const bool are_shares = number("total") > 0 && other.number("total") > 0;
   return count > other.count && (!are_shares || share(*this) > share(other));

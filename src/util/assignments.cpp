@@ -41,7 +41,7 @@ bool is_upper_case(std::string_view name) {
 /// A switch, a count, or where a secret is kept.
 bool is_ordinary_value(std::string_view value) {
   static const RE2 plain(
-      "(?i)|true|false|yes|no|on|off|none|null|(en|dis)abled|default|[0-9]{1,5}");
+      "(?i)|true|false|yes|no|on|off|none|null|(en|dis)abled|default|read|write|[0-9]{1,5}");
   std::error_code unknown;
   return RE2::FullMatch(value, plain) ||
          (value.starts_with('/') && std::filesystem::exists(value, unknown));

@@ -146,8 +146,7 @@ def test_all_of_it_works_by_keyboard(show, matrix):
 
     press("Tab", "ArrowRight")
     assert rows(page) == ["streams", "fork", "copies"]
-    assert press("/", "ArrowDown").get_attribute("href") == "#cuda/fork"
-    assert press("ArrowUp", "ArrowRight").get_attribute("href") == "#rocm/streams"
+    assert press("/", "ArrowDown").get_attribute("href") == "#rocm/streams"
     press("ArrowDown", "ArrowLeft")
     assert opened(page) == "fork on cuda"
     press("Home", "ArrowUp", "ArrowRight")

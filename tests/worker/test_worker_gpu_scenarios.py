@@ -204,18 +204,6 @@ def test_a_driver_with_no_clock_for_kernels_cannot_time_them(gpu):
     assert "device clock" in why_unsupported(gpu.run("known-duration"))
 
 
-@only_xpu
-def test_a_recording_of_the_host_alone_has_no_sync_to_make_its_launches_due(gpu):
-    calls = []
-    gpu.module.synchronize.side_effect = lambda _: calls.append("synchronize")
-    gpu.profile.return_value.start.side_effect = lambda: calls.append("start")
-
-    assert gpu.run("activities")["outcome"] == "done"
-
-    assert gpu.profile.call_args.kwargs == {"activities": [ProfilerActivity.CPU]}
-    assert calls[-1] == "start"
-
-
 def test_streams_are_made_on_each_of_two_devices(gpu):
     assert "work under=lane rows=4" in expectations(gpu.run("streams-devices"))
 

@@ -82,7 +82,7 @@ Listing local_state(const Host& host) {
 bool is_report(const fs::path& file) {
   static const util::Regex start(
       R"(^(\{\n  "schema": \d+,\n  "facts": |<\?xml.*\n<testsuites name="tracevet"|)"
-      R"(<!doctype html>(.*\n){1,8}<title>tracevet|::notice title=tracevet|## (❌|✅) tracevet))");
+      R"(<!doctype html>(.*\n){1,8}<title>tracevet|::notice title=tracevet|## (❌|✅|⏳) tracevet))");
   static const util::Regex end(
       R"(((; traces and|not yet tested;) logs are in .*|\nnothing was run)\n$)");
   constexpr std::streamoff part = 1024;
