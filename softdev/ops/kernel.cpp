@@ -66,7 +66,7 @@ at::Tensor Kernel::operand(const at::Tensor& tensor) {
   if (tensor.is_cpu() && tensor.dim() == 0) return staged_copy(tensor);
   TORCH_CHECK(tensor.is_privateuseone(), work_.name, " expected all tensors on the soft device, ",
               "but one is on ", tensor.device());
-  if (device_ < 0) device_ = static_cast<int>(tensor.get_device());
+  if (device_ < 0) device_ = static_cast<unsigned char>(tensor.get_device());
   TORCH_CHECK(tensor.get_device() == device_, work_.name, " expected all tensors on one device, ",
               "but they are on ", soft_device(device_), " and ", tensor.device());
   work_.bytes += static_cast<std::int64_t>(tensor.nbytes());

@@ -76,7 +76,8 @@ void on_crash(int signal, siginfo_t* info, void* /*context*/) {
 
 void watch_for_crashes(const void* tracer_code) {
   if (own_libraries.front() != nullptr) return;
-  own_libraries = {library_at(tracer_code).dli_fbase, library_at(&reply_path).dli_fbase};
+  own_libraries = {library_at(tracer_code).dli_fbase,
+                   library_at(static_cast<const void*>(&reply_path)).dli_fbase};
   void* frame = nullptr;
   backtrace(&frame, 1);  // Its first call loads a library, which a handler must not.
 

@@ -85,7 +85,7 @@ std::vector<model::Finding> Ledger::close(std::span<const model::Coverage> cover
 
   std::vector<model::Finding> findings;
   std::map<std::tuple<std::string, Severity, Parameters>, std::size_t> indexes;
-  for (Entry& entry : entries_) {
+  for (const Entry& entry : entries_) {
     const model::Finding& own = entry.found.finding;
     if (entry.rule->check_job != nullptr) {
       findings.push_back(own);  // It names its rank.

@@ -32,8 +32,8 @@ std::string find_trace(const fs::path& folder, const std::string& file, bool wri
 
 }  // namespace
 
-using model::from_json;
-using model::to_json;
+using model::from_json;  // NOLINT(misc-unused-using-decls): the library looks it up.
+using model::to_json;    // NOLINT(misc-unused-using-decls): the library looks it up.
 
 void fields(auto& json, model::Is<RecordedTrace> auto& it) {
   json.required("file", it.file)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -44,7 +45,7 @@ std::string mask_field(std::string_view parent, std::string_view key, const std:
                            (RE2::FullMatch(key, enumeration) && RE2::FullMatch(value, words))))
     return value;
   if (key == "expect" || key == "expectation" || key == "spec") return mask_known_secrets(value);
-  std::string masked = is_secret_field(key, value) ? "***" : mask_secrets(value);
+  const std::string masked = is_secret_field(key, value) ? "***" : mask_secrets(value);
   const bool is_path = key == "path" || key == "folder";
   return masked != value && is_path && std::filesystem::exists(value, unknown) ? value : masked;
 }
@@ -66,8 +67,8 @@ std::string mask_escaped(std::string_view escaped) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 4> entities{
       {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}};
   std::string text(escaped);
-  for (auto each = entities.rbegin(); each != entities.rend(); ++each)
-    text = replace_all(text, each->second, each->first);
+  for (const auto& [character, entity] : entities | std::views::reverse)
+    text = replace_all(text, entity, character);
   std::string masked = mask_secrets(text);
   if (masked == text) return std::string(escaped);
   for (const auto& [character, entity] : entities) masked = replace_all(masked, character, entity);

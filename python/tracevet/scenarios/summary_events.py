@@ -1,7 +1,5 @@
 """events() lists the operators and kernels of the trace, each with the same id and duration."""
 
-
-
 from tracevet.scenarios._events import device_work
 from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
 from tracevet.scenarios._terms import about

@@ -78,6 +78,13 @@ struct Launches {
   }
 
  private:
+  /// Rounding, or annotations that do not nest, hide which one the profiler took for the inner.
+  bool is_unclear(Event annotation, const std::vector<Event>& open, Event previous_call) const {
+    return (!open.empty() && !contains(open.back(), annotation, trace_.resolution())) ||
+           annotation.arg(finished_).is_false() ||
+           (previous_call && annotation.start() - previous_call.start() <= trace_.resolution());
+  }
+
   void read_thread(Events slices) {
     std::vector<Event> open;
     Event previous;  // The last call with work.
@@ -90,12 +97,7 @@ struct Launches {
       for (; !open.empty() && open.back().end() <= slice.start(); open.pop_back())
         last_edge = open.back().end();
       if (slice.kind() == Kind::annotation) {
-        // Rounding, or annotations that do not nest, hide which one the profiler took for the
-        // inner.
-        const bool is_tangled =
-            (!open.empty() && !contains(open.back(), slice, trace_.resolution())) ||
-            slice.arg(finished_).is_false() ||
-            (previous && slice.start() - previous.start() <= trace_.resolution());
+        const bool is_tangled = is_unclear(slice, open, previous);
         if (is_tangled) doubt();
         open.push_back(slice);
         if (is_tangled) doubt();

@@ -134,6 +134,27 @@ bool shows_a_stream(const Trace& trace) {
          });
 }
 
+/// Of the launches with no work, and the replays with too little, those whose work was due.
+void report_due(const Trace& trace, Violations idle, Violations partial, std::size_t replays,
+                Audit& audit) {
+  const DueWork due(trace);
+  bool is_any_due = false;
+  util::sort_by(idle, [](const Violation& one) { return one.event.start(); });
+  const std::vector<Due> dues = due.of_idle(idle);
+  if (may_be_host_only(trace, idle)) {
+    if (std::ranges::count(dues, Due::no) == std::ssize(dues)) return audit.report(host_only, idle);
+    if (!shows_a_stream(trace)) return audit.report(no_work, idle);
+  }
+  for (std::size_t index = 0; index < idle.size(); ++index) {
+    if (dues[index] == Due::no) continue;
+    audit.flag(dues[index] == Due::yes ? lost : maybe_lost, idle[index].event);
+    is_any_due = true;
+  }
+  std::erase_if(partial, [&](const Violation& replay) { return due.of(replay.event) == Due::no; });
+  audit.report(short_replay, partial, out_of(replays));
+  if (trace.work().empty() && !is_any_due) audit.report(no_work, idle);
+}
+
 void check(const Trace& trace, Audit& audit) {
   if (trace.of(Kind::kernel).empty() && !trace.of(Kind::metric_range).empty()) return;
 
@@ -152,23 +173,7 @@ void check(const Trace& trace, Audit& audit) {
   }
   Violations partial = short_replays(trace, replays);
   if (idle.empty() && partial.empty()) return;
-
-  const DueWork due(trace);
-  bool is_any_due = false;
-  util::sort_by(idle, [](const Violation& one) { return one.event.start(); });
-  const std::vector<Due> dues = due.of_idle(idle);
-  if (may_be_host_only(trace, idle)) {
-    if (std::ranges::count(dues, Due::no) == std::ssize(dues)) return audit.report(host_only, idle);
-    if (!shows_a_stream(trace)) return audit.report(no_work, idle);
-  }
-  for (std::size_t index = 0; index < idle.size(); ++index) {
-    if (dues[index] == Due::no) continue;
-    audit.flag(dues[index] == Due::yes ? lost : maybe_lost, idle[index].event);
-    is_any_due = true;
-  }
-  std::erase_if(partial, [&](const Violation& replay) { return due.of(replay.event) == Due::no; });
-  audit.report(short_replay, partial, out_of(replays.size()));
-  if (trace.work().empty() && !is_any_due) audit.report(no_work, idle);
+  report_due(trace, std::move(idle), std::move(partial), replays.size(), audit);
 }
 
 }  // namespace

@@ -214,22 +214,28 @@ void check_contexts(const Trace& trace, Audit& audit) {
   }
 }
 
+/// By thread and device: the streams that ran its kernels.
+using Users = std::map<std::pair<std::uint32_t, std::uint32_t>, std::set<std::uint32_t>>;
+
+Users streams_by_user(const Trace& trace) {
+  Users users;
+  for (const Event kernel : trace.of(Kind::kernel)) {
+    if (kernel.parent())
+      users[{kernel.parent().row_id(), kernel.row().process}].insert(kernel.row_id());
+  }
+  return users;
+}
+
 void check_streams(const Trace& trace, const std::vector<Numbers>& numbers, Audit& audit) {
-  // By thread and device: the streams that ran its kernels.
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::set<std::uint32_t>> users;
+  Users users;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     const Events work = trace.device_work(row);
     if (work.empty() || !numbers[row].tid) continue;
-    if (*numbers[row].tid > 0xFFFF'FFFF) audit.flag(wide_stream, work.front());
+    if (*numbers[row].tid > 0xFFFF'FFFFLL) audit.flag(wide_stream, work.front());
     if (numbers[row].tid != trace.profile().args.unknown_stream ||
         std::ranges::find(work, Kind::kernel, &Event::kind) != work.end())
       continue;
-    if (users.empty()) {
-      for (const Event kernel : trace.of(Kind::kernel)) {
-        if (kernel.parent())
-          users[{kernel.parent().row_id(), kernel.row().process}].insert(kernel.row_id());
-      }
-    }
+    if (users.empty()) users = streams_by_user(trace);
     for (const Event copy : work) {
       const auto user =
           copy.parent() ? users.find({copy.parent().row_id(), copy.row().process}) : users.end();

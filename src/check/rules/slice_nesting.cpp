@@ -87,10 +87,14 @@ std::vector<bool> free_to_cross(const Trace& trace) {
   return is_free;
 }
 
+const Code& code_of_crossing(Event slice, Event crossed, const backend::Quirks& quirks) {
+  const bool has_call = is_call(slice.kind()) || is_call(crossed.kind());
+  return quirks.slices_overlap || (quirks.calls_overlap && has_call) ? calls_cross : crossing;
+}
+
 void check_host_row(Events slices, const Trace& trace, const std::vector<bool>& is_free,
                     Audit& audit) {
   const trace::ArgKey finished = trace.key("finished");
-  const backend::Quirks& quirks = trace.profile().quirks;
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
   Nest nest(slack);
   Nest annotations(slack);
@@ -106,10 +110,7 @@ void check_host_row(Events slices, const Trace& trace, const std::vector<bool>& 
     }
     audit.add_checked();
     if (const Event crossed = nest.add(slice)) {
-      const bool has_call = is_call(slice.kind()) || is_call(crossed.kind());
-      audit.flag(
-          quirks.slices_overlap || (quirks.calls_overlap && has_call) ? calls_cross : crossing,
-          slice, crossed);
+      audit.flag(code_of_crossing(slice, crossed, trace.profile().quirks), slice, crossed);
     } else if (const Event annotation = annotations.crossed_by(slice)) {
       if (!is_free[slice.label_id()]) audit.flag(annotation_crosses, slice, annotation);
     }

@@ -59,6 +59,12 @@ bool may_have_dependent_launch(const Trace& trace) {
          });
 }
 
+const Code& code_of(Event work, Event previous, Nanoseconds slack) {
+  const bool is_slight =
+      previous.end() - work.start() <= slack + util::microsecond && work.end() > previous.end();
+  return is_slight ? slight_overlap : overlap;
+}
+
 void check(const Trace& trace, Audit& audit) {
   const bool is_able = may_have_dependent_launch(trace);
   std::vector<bool> is_dependent;
@@ -80,10 +86,8 @@ void check(const Trace& trace, Audit& audit) {
       if (work.kind() == Kind::graph_node) continue;
       audit.add_checked();
       if (previous && work.start() < previous.end() - slack) {
-        const bool is_slight = previous.end() - work.start() <= slack + util::microsecond &&
-                               work.end() > previous.end();
         if (!may_overlap(work, previous))
-          audit.flag(is_slight ? slight_overlap : overlap, work, previous);
+          audit.flag(code_of(work, previous, slack), work, previous);
       } else if (previous && is_ordered && is_out_of_order(work, previous)) {
         audit.flag(out_of_order, previous, work);
       }

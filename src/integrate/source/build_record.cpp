@@ -10,9 +10,9 @@
 namespace tracevet::integrate {
 
 namespace fs = std::filesystem;
-using model::from_json;
+using model::from_json;  // NOLINT(misc-unused-using-decls): the library looks it up.
 using model::Json;
-using model::to_json;
+using model::to_json;  // NOLINT(misc-unused-using-decls): the library looks it up.
 
 void fields(auto& json, model::Is<BuildRecord> auto& it) {
   json.required("backend", it.backend).required("host_commit", it.host_commit);

@@ -62,7 +62,8 @@ void restore(const Git& git, const Index& before, const Names& names) {
       if (!entry.ends_with(" 0")) continue;
       const std::string mode_and_id =
           util::replace_all(entry.substr(0, entry.size() - 2), " ", ",");
-      words.insert(words.end(), {"--cacheinfo", mode_and_id + ',' + prefix + names[at]});
+      words.insert(words.end(),
+                   {"--cacheinfo", fmt::format("{},{}{}", mode_and_id, prefix, names[at])});
     }
     git.ask(added);
     git.ask(words);

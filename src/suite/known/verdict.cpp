@@ -39,7 +39,8 @@ const KnownEntry* excuser_of(const Outcome& outcome, KnownEntries known) {
 
 Verdict verdict_on_success(const Outcome& outcome, KnownEntries known) {
   Verdict verdict = Verdict::of(outcome);
-  if (const auto* entry = find(known, Action::skip); entry && outcome.status == Status::skip)
+  if (const auto* entry = find(known, Action::skip);
+      entry != nullptr && outcome.status == Status::skip)
     verdict.known = entry->excuse;
   const KnownEntry* entry = find(known, Action::fail);
   // The user's build may have the fix that a shipped entry lacks.
