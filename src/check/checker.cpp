@@ -19,10 +19,9 @@ void add_findings(std::vector<model::Finding> findings, model::TraceReport& repo
 /// What is missing from a damaged or thinned file is no fault of the profiler's.
 void excuse(model::Finding& finding, const Trace& trace) {
   if (finding.severity == Severity::note) return;
-  const bool is_common = 10 * static_cast<std::int64_t>(finding.count) >= finding.number("total");
   if (trace.has_lost_events()) {
     finding.message += ", perhaps because the file has lost events";
-  } else if (is_common && lacks_short_slices(trace)) {
+  } else if (lacks_short_slices(trace)) {
     finding.message += ", perhaps because short slices were filtered out";
   } else {
     return;

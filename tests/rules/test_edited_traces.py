@@ -164,3 +164,37 @@ def test_the_public_job_is_healthy_when_merged(check, shared, merge):
     report = check(json.dumps(merge([json.loads(gzip.decompress(p.read_bytes())) for p in paths])))
     assert report.of("error") == {}
     assert report.json["rules"]["ranks-agree"]["checked"] > 0
+
+
+def test_time_may_count_from_an_event_that_the_span_precedes(check):
+    trace = healthy()
+    origin = trace.all[0].op["ts"]
+    for event in trace.events:
+        event["ts"] -= origin
+    assert check(trace).problems == ({}, {})
+
+
+def test_work_of_an_unknown_category_is_not_lost(check):
+    trace = healthy(30)
+    for launch in trace.all:
+        launch.kernel["cat"] = "new_kind_of_kernel"
+    errors, warnings = check(trace).problems
+    assert ("launch-has-work" in errors, "events-known" in warnings) == (False, True)
+
+
+def test_runtime_calls_may_be_dropped_where_driver_calls_stay(check):
+    trace = healthy(5)
+    trace.all[0].call.update(cat="cuda_driver", name="cuLaunchKernel")
+    trace.remove(*(event for event in trace.events if event.get("cat") == "cuda_runtime"))
+    trace.remove(*(launch.start for launch in trace.all[1:]))
+    assert "work-has-launch" not in check(trace).of("error")
+
+
+@pytest.mark.parametrize("category", ["cpu_op", "cuda_runtime"])
+def test_durations_that_are_all_zero_are_one_warning(check, category):
+    trace = healthy(12)
+    for event in trace.events:
+        if event.get("cat") == category:
+            event["dur"] = 0
+    errors, warnings = check(trace).problems
+    assert ("external-id" in errors, "dur-plausible" in warnings) == (False, True)

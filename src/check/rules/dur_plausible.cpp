@@ -15,7 +15,7 @@ With no window in the trace, a slice warns when it outlasts the events by ten se
 error ten minutes after that.
 
 Zero warns where it cannot come from rounding: for a kernel or annotation among nanosecond times, and
-for all the kernels, or all the operators, of a trace. An annotation that was never closed is a note.
+for all the kernels, operators or runtime calls of a trace. An annotation that was never closed is a note.
 )";
 
 std::string with_duration(const Violation& violation) {
@@ -53,9 +53,9 @@ void check_zeros(const Trace& trace, Audit& audit) {
   // Among whole microseconds, a few may all be shorter than one.
   const bool is_fine = trace.resolution() < util::microsecond;
   const std::size_t enough = is_fine ? 3 : 10;
-  for (const Kind kind : {Kind::kernel, Kind::annotation, Kind::op}) {
+  for (const Kind kind : {Kind::kernel, Kind::annotation, Kind::op, Kind::runtime_call}) {
     const Events slices = trace.of(kind);
-    if ((is_fine && kind != Kind::op) ||
+    if ((is_fine && (kind == Kind::kernel || kind == Kind::annotation)) ||
         (slices.size() >= enough && std::ranges::all_of(slices, is_zero))) {
       for (const Event slice : slices) {
         if (is_zero(slice)) audit.flag(zero, slice);

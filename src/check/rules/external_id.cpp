@@ -91,7 +91,10 @@ void check_call(Event call, const Trace& trace, Audit& audit, Links& found) {
   }
 
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
-  const auto holds_call = [&](Event op) { return !op.is_timed() || contains(op, call, slack); };
+  const auto holds_call = [&](Event op) {
+    const bool has_no_end = op.duration() == 0 && op.start() <= call.start();
+    return !op.is_timed() || has_no_end || contains(op, call, slack);
+  };
   const Event parent = call.parent();
   if (parent && parent.external_id() == call.external_id() && holds_call(parent)) {
     if (parent.row().process != call.row().process) audit.flag(other_process, call, parent);

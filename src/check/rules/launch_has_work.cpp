@@ -134,6 +134,15 @@ bool shows_a_stream(const Trace& trace) {
          });
 }
 
+/// Work in a category that no profile knows is not lost. `events-known` tells of it.
+void drop_those_with_unknown_work(const Trace& trace, Violations& idle) {
+  std::set<std::int64_t> ids;
+  for (const Event event : trace.of(Kind::other)) {
+    if (event.phase() == 'X') ids.insert(event.correlation());
+  }
+  std::erase_if(idle, [&](const Violation& one) { return ids.contains(one.event.correlation()); });
+}
+
 /// Of the launches with no work, and the replays with too little, those whose work was due.
 void report_due(const Trace& trace, Violations idle, Violations partial, std::size_t replays,
                 Audit& audit) {
@@ -171,6 +180,7 @@ void check(const Trace& trace, Audit& audit) {
       idle.push_back({launch});
     }
   }
+  if (!idle.empty()) drop_those_with_unknown_work(trace, idle);
   Violations partial = short_replays(trace, replays);
   if (idle.empty() && partial.empty()) return;
   report_due(trace, std::move(idle), std::move(partial), replays.size(), audit);

@@ -30,10 +30,13 @@ constexpr Code outside_window{
 /// Whether the trace's clock may really start at zero.
 bool starts_at_zero(const Trace& trace) {
   Nanoseconds first = util::longest_time;
-  for (const Nanoseconds start : trace.contents().columns.start) {
-    if (start != 0) first = std::min(first, start);
+  for (trace::EventId id = 0; id < trace.size(); ++id) {
+    const Event event = trace[id];
+    if (event.start() != 0 && event.kind() != Kind::metadata)
+      first = std::min(first, event.start());
   }
-  return first > 0 && first < util::second && !trace.window().start;
+  // The profiler's own span may begin before the event that a tool counted from.
+  return first > -util::second && first < util::second;
 }
 
 bool can_be_first(Event event) {

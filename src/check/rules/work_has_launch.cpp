@@ -108,8 +108,9 @@ void check(const Trace& trace, Audit& audit) {
 
   const EarlyLaunches early(trace);
   // A tool that drops the calls leaves their ids on the work.
-  const bool has_host_side =
-      !trace.calls().empty() || (!trace.of(Kind::op).empty() && orphans.back().correlation() == 0);
+  const bool has_host_side = !trace.of(Kind::runtime_call).empty() ||
+                             ((!trace.of(Kind::op).empty() || !trace.calls().empty()) &&
+                              orphans.back().correlation() == 0);
   const std::map<std::int64_t, Event> idle = idle_launches(trace);
   for (const Event work : orphans) {
     const auto launch = idle.find(work.external_id());
