@@ -55,6 +55,9 @@ target_link_libraries(tracevet_core
   PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus
           PkgConfig::isal PkgConfig::libdw PkgConfig::md PkgConfig::re2 PkgConfig::zstd)
 
+# Half of the time of `check` is spent here.
+set_source_files_properties(src/trace/event_parser.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 set_source_files_properties(src/api/tracevet.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 

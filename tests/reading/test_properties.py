@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from traces import faulty
+from traces import Trace, faulty
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -28,3 +28,14 @@ def test_the_number_of_threads_changes_nothing(check, seed):
     assert "json-syntax" in alone.of("error")
     for threads in (2, 3, 16):
         assert check(bytes(text), "--threads", threads).json == alone.json
+
+
+def test_numbers_of_every_length_are_read_exactly(check):
+    numbers = [
+        int("9081726354"[: length % 10] + "1029384756" * (length // 10)) for length in range(1, 19)
+    ]
+    trace = Trace()
+    for number in numbers:
+        trace.op(n=number)
+    specs = [f"--expect=op arg.n={number} count=1" for number in numbers]
+    assert check(trace, *specs).problems == ({}, {})

@@ -47,13 +47,13 @@ struct PlainNumber {
   std::size_t decimals = 0;
   std::size_t size = 0;  ///< 0 if the token is anything else, valid or not.
 
-  /// Validates and converts in one pass. The token must be followed by some other character.
-  static constexpr PlainNumber read(const char* token) {
+  /// Validates and converts in one pass. Eight bytes after the token must be readable.
+  static PlainNumber read(const char* token) {
     PlainNumber number;
     const char* next = token;
     const auto take_digits = [&] {
       const char* first = next;
-      for (; is_digit(*next); ++next) number.digits = (number.digits * 10) + (*next - '0');
+      while (number.take_up_to_eight(next) == 8) continue;
       return static_cast<std::size_t>(next - first);
     };
     const std::size_t whole = take_digits();
@@ -67,6 +67,29 @@ struct PlainNumber {
       return {};
     number.size = next - token;
     return number;
+  }
+
+ private:
+  /// Appends the digits at `next`, all at once: a loop would mispredict at each number's end.
+  unsigned take_up_to_eight(const char*& next) {
+    static_assert(std::endian::native == std::endian::little);
+    static constexpr std::array<std::uint32_t, 9> scales{
+        1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+    std::uint64_t lanes = 0;
+    std::memcpy(&lanes, next, sizeof lanes);
+    lanes ^= 0x3030'3030'3030'3030U;
+    const std::uint64_t above_nine =
+        ((lanes + 0x7676'7676'7676'7676U) | lanes) & 0x8080'8080'8080'8080U;
+    const unsigned count = static_cast<unsigned>(std::countr_zero(above_nine)) / 8;
+    if (count == 0) return 0;
+    lanes <<= 64 - (8 * count);
+    // Neighbouring lanes join: digits into pairs, pairs into fours, and those into eight.
+    lanes = ((lanes * ((10U << 8U) + 1)) >> 8U) & 0x00FF'00FF'00FF'00FFU;
+    lanes = ((lanes * ((100U << 16U) + 1)) >> 16U) & 0x0000'FFFF'0000'FFFFU;
+    lanes = (lanes * ((10'000ULL << 32U) + 1)) >> 32U;
+    digits = (digits * scales[count]) + lanes;
+    next += count;
+    return count;
   }
 };
 
