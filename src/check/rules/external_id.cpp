@@ -71,6 +71,12 @@ struct Links {
   bool is_recent = false;
 };
 
+/// An operator whose end was lost may have lasted for any time.
+bool may_hold(Event op, Event call, Nanoseconds slack) {
+  const bool has_no_end = op.duration() == 0 && op.start() <= call.start();
+  return !op.is_timed() || has_no_end || contains(op, call, slack);
+}
+
 void check_call(Event call, const Trace& trace, Audit& audit, Links& found) {
   if (!names_op(call)) {
     if (call.external_id() == 0 && is_launch(call.role()) && call.op())
@@ -91,10 +97,7 @@ void check_call(Event call, const Trace& trace, Audit& audit, Links& found) {
   }
 
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
-  const auto holds_call = [&](Event op) {
-    const bool has_no_end = op.duration() == 0 && op.start() <= call.start();
-    return !op.is_timed() || has_no_end || contains(op, call, slack);
-  };
+  const auto holds_call = [&](Event op) { return may_hold(op, call, slack); };
   const Event parent = call.parent();
   if (parent && parent.external_id() == call.external_id() && holds_call(parent)) {
     if (parent.row().process != call.row().process) audit.flag(other_process, call, parent);
