@@ -140,6 +140,13 @@ class Comparer {
 std::vector<Failure> new_or_worse(const Outcome& after, const Outcome& before) {
   std::vector<Failure> failures = after.failures;
   std::vector<Failure> earlier = before.failures;
+  // One that is unchanged must not lose its counterpart to a new one of the same id.
+  std::erase_if(failures, [&](const Failure& failure) {
+    const auto same = std::ranges::find(earlier, failure);
+    if (same == earlier.end()) return false;
+    earlier.erase(same);
+    return true;
+  });
   std::erase_if(failures, [&](const Failure& failure) { return take_like(failure, earlier); });
   return failures;
 }
