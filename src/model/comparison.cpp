@@ -63,15 +63,17 @@ std::optional<Verdict> regression(const Result& candidate, const Result& stock) 
   return verdict;
 }
 
-std::optional<Verdict> cure(const Result& candidate, const Result& stock) {
-  if (!candidate.outcome.was_tested() || is_unsteady(stock) || is_unsteady(candidate))
-    return std::nullopt;
-  const std::vector<Failure> gone = new_or_worse(stock.outcome, candidate.outcome);
-  if (gone.empty()) return std::nullopt;
-  const bool is_whole = candidate.outcome.failures.empty();
-  return Verdict{.status = is_whole ? Status::pass : Status::known_fail,
-                 .reason = fmt::format("{}fixed by the change: {}", is_whole ? "" : "partly ",
-                                       gone.front().headline())};
+/// The failures of the stock run that the candidate surely lacks, or has less badly.
+std::vector<Failure> cured(const Result& candidate, const Result& stock) {
+  if (!candidate.outcome.was_tested() || is_unsteady(stock) || is_unsteady(candidate)) return {};
+  return new_or_worse(stock.outcome, candidate.outcome);
+}
+
+Verdict verdict_on_cure(const Outcome& outcome, const Failure& gone) {
+  const bool is_whole = outcome.failures.empty();
+  return {.status = is_whole ? Status::pass : Status::known_fail,
+          .reason =
+              fmt::format("{}fixed by the change: {}", is_whole ? "" : "partly ", gone.headline())};
 }
 
 class Comparer {
@@ -91,11 +93,10 @@ class Comparer {
     if (auto broken = regression(candidate, stock)) {
       ++totals.broke;
       news.verdict = std::move(*broken);
-    } else if (auto fixed = cure(candidate, stock)) {
+    } else if (const std::vector<Failure> gone = cured(candidate, stock); !gone.empty()) {
       ++totals.fixed;
-      news.verdict = std::move(*fixed);
-      cures_[new_or_worse(stock.outcome, candidate.outcome).front().qualified_code()].push_back(
-          news);
+      news.verdict = verdict_on_cure(candidate.outcome, gone.front());
+      cures_[gone.front().qualified_code()].push_back(news);
     } else {
       const bool fails_anyway = !candidate.outcome.failures.empty();
       failing_anyway_ += fails_anyway ? 1 : 0;

@@ -1,5 +1,6 @@
 #include "util/owned_folder.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include "util/error.hpp"
@@ -36,7 +37,10 @@ bool OwnedFolder::has_list() const {
 }
 
 bool OwnedFolder::is_foreign() const {
-  return !has_list() && !present().empty() && strangers().size() == present().size();
+  if (has_list()) return false;
+  const Files all = files();
+  return !all.empty() &&
+         std::ranges::all_of(all, [](const auto& file) { return file.second.empty(); });
 }
 
 std::vector<std::string> OwnedFolder::present() const {
