@@ -60,7 +60,7 @@ void release_input(const std::filesystem::path& path);
 void require_no_input(const std::filesystem::path& path);
 
 /// A file that appears under its name, whole, on `commit`, or never. Until then it has no name, so
-/// not even SIGKILL leaves a draft. A symlink is written through, and an earlier file's mode kept.
+/// only a kill during `commit` leaves a draft. A symlink is written through, and a mode is kept.
 class AtomicFile {
  public:
   /// Throws Error at once if the file may not be written.
