@@ -29,6 +29,7 @@ if(TRACEVET_WERROR AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 include(cmake/libraries.cmake)
+include(cmake/unity.cmake)
 
 # Workers load this, so it may need nothing but the C library.
 add_library(native_stacks MODULE python/native_stacks.cpp)
@@ -49,6 +50,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(tracevet_core STATIC ${core_sources} ${PROJECT_BINARY_DIR}/embedded_files.cpp)
 add_dependencies(tracevet_core native_stacks)
+compile_by_folder(tracevet_core)
 target_include_directories(tracevet_core PUBLIC src)
 target_link_libraries(tracevet_core
   PUBLIC fmt::fmt Threads::Threads
@@ -64,6 +66,7 @@ set_source_files_properties(src/api/tracevet.cpp PROPERTIES
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(tracevet ${cli_sources})
 target_link_libraries(tracevet PRIVATE tracevet_core CLI11::CLI11)
+compile_by_folder(tracevet)
 set_source_files_properties(src/cli/main.cpp PROPERTIES
   COMPILE_DEFINITIONS TRACEVET_VERSION="${PROJECT_VERSION}")
 

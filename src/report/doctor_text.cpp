@@ -13,7 +13,7 @@ std::string row(std::string_view label, std::string_view text) {
   return fmt::format("{:<8} {}\n", util::printable(label), text);
 }
 
-std::string describe(const model::BackendFacts& backend, const util::Palette& paint) {
+std::string availability(const model::BackendFacts& backend, const util::Palette& paint) {
   if (!backend.available)
     return paint(Colour::dim, "not available: " + util::printable(backend.reason));
   std::vector<std::string> parts{
@@ -40,7 +40,7 @@ std::string doctor_text(const model::DoctorReport& report, const util::Palette& 
               facts.triton_version.empty() ? "not installed" : printable(facts.triton_version));
   text += '\n';
   for (const model::BackendFacts& backend : facts.backends)
-    text += row(backend.name, describe(backend, paint));
+    text += row(backend.name, availability(backend, paint));
   text += '\n';
   for (const model::Notice& notice : report.notices) text += notice_line(notice, paint) + '\n';
   return report.notices.empty() ? text + "nothing is wrong\n" : text;

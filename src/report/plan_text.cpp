@@ -26,7 +26,7 @@ Colour colour_of(const model::PlannedJob& job) {
   return job.selected ? Colour::yellow : Colour::dim;
 }
 
-std::string tally(const model::Plan& plan) {
+std::string count_jobs(const model::Plan& plan) {
   return fmt::format("{} of {} to run",
                      std::ranges::count(plan.jobs, true, &model::PlannedJob::run),
                      count_of(plan.jobs.size(), "job"));
@@ -55,7 +55,7 @@ std::string plan_text(const model::Plan& plan, const util::Palette& paint) {
                         paint(colour_of(job), fmt::format("{:<5}", verdict_of(job))), job.name,
                         width, util::printable(job.reason));
   }
-  return fmt::format("{}\n{}\n", text, tally(plan));
+  return fmt::format("{}\n{}\n", text, count_jobs(plan));
 }
 
 std::string plan_text(const model::PlanLint& lint, const util::Palette& paint) {
@@ -71,7 +71,7 @@ std::string plan_text(const model::PlanLint& lint, const util::Palette& paint) {
 }
 
 std::string Markdown::render(const model::Plan& plan, const Style& /*style*/) {
-  std::string text = fmt::format("### {}\n\n{}\n\n", tally(plan), literal(plan.summary));
+  std::string text = fmt::format("### {}\n\n{}\n\n", count_jobs(plan), literal(plan.summary));
   for (const model::Notice& notice : plan.notices) {
     text += fmt::format("> **{}:** {}\n\n", name_of(notice.severity), literal(notice.message));
   }

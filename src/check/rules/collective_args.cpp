@@ -4,7 +4,7 @@
 #include "check/recording.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::collective_args {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -143,7 +143,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule collective_args() {
+Rule rule() {
   std::vector<std::string> args(shared_args.begin(), shared_args.end());
   args.insert(args.end(), further_args.begin(), further_args.end());
   return {.id = "collective-args",
@@ -155,4 +155,4 @@ Rule collective_args() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::collective_args

@@ -2,7 +2,7 @@
 
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::correlation_unique {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -87,7 +87,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule correlation_unique() {
+Rule rule() {
   return {.id = "correlation-unique",
           .summary = "A plain launch has a nonzero id of its own, and one kernel.",
           .explanation = explanation,
@@ -96,4 +96,4 @@ Rule correlation_unique() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::correlation_unique

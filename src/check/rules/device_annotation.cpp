@@ -7,7 +7,7 @@
 #include "check/rule.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::device_annotation {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -277,7 +277,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule device_annotation() {
+Rule rule() {
   return {.id = "device-annotation",
           .summary = "An annotation's copy on a stream spans the work that was launched inside it.",
           .explanation = explanation,
@@ -289,4 +289,4 @@ Rule device_annotation() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::device_annotation

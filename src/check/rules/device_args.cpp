@@ -5,7 +5,7 @@
 #include "check/rule.hpp"
 #include "util/regex.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::device_args {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -120,7 +120,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule device_args() {
+Rule rule() {
   return {.id = "device-args",
           .summary = "Kernels and copies have their back end's fields, with consistent values.",
           .explanation = explanation,
@@ -130,4 +130,4 @@ Rule device_args() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::device_args

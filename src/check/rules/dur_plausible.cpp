@@ -4,7 +4,7 @@
 #include "check/rule.hpp"
 #include "check/timeline.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::dur_plausible {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -115,7 +115,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule dur_plausible() {
+Rule rule() {
   return {
       .id = "dur-plausible",
       .summary = "No duration is negative, zero for want of an end, or longer than the recording.",
@@ -127,4 +127,4 @@ Rule dur_plausible() {
       .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::dur_plausible

@@ -4,7 +4,7 @@
 
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::event_fields {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -140,7 +140,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule event_fields() {
+Rule rule() {
   return {.id = "event-fields",
           .summary = "An event has the fields that its like have.",
           .explanation = explanation,
@@ -149,4 +149,4 @@ Rule event_fields() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::event_fields

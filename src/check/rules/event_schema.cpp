@@ -2,7 +2,7 @@
 
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::event_schema {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -115,7 +115,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule event_schema() {
+Rule rule() {
   return {.id = "event-schema",
           .summary = "Each event has the fields that its phase needs, of the right types.",
           .explanation = explanation,
@@ -126,4 +126,4 @@ Rule event_schema() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::event_schema

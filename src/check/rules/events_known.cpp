@@ -3,7 +3,7 @@
 
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::events_known {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -80,7 +80,7 @@ void review(const Trace& trace, std::span<const model::Coverage> others, Audit& 
 
 }  // namespace
 
-Rule events_known() {
+Rule rule() {
   return {.id = "events-known",
           .summary = "The events are of kinds that the other rules can judge.",
           .explanation = explanation,
@@ -88,4 +88,4 @@ Rule events_known() {
           .review = review};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::events_known

@@ -3,7 +3,7 @@
 #include "check/recording.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::external_id {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -123,7 +123,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule external_id() {
+Rule rule() {
   return {.id = "external-id",
           .summary = "The operator that a launch names is one that contains it.",
           .explanation = explanation,
@@ -134,4 +134,4 @@ Rule external_id() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::external_id

@@ -2,7 +2,7 @@
 #include "check/rule.hpp"
 #include "trace/repair.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::file_complete {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -63,7 +63,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule file_complete() {
+Rule rule() {
   return {.id = "file-complete",
           .summary = "The file has events, is closed, and its compression is intact.",
           .explanation = explanation,
@@ -73,4 +73,4 @@ Rule file_complete() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::file_complete

@@ -1,7 +1,7 @@
 #include "check/edits.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::flow_endpoints {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -97,7 +97,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule flow_endpoints() {
+Rule rule() {
   return {.id = "flow-endpoints",
           .summary = "Each end of a launch's flow sits on its own slice: same row, same time.",
           .explanation = explanation,
@@ -108,4 +108,4 @@ Rule flow_endpoints() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::flow_endpoints

@@ -3,7 +3,7 @@
 #include "check/edits.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::flow_paired {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -122,7 +122,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule flow_paired() {
+Rule rule() {
   return {.id = "flow-paired",
           .summary = "A launch and its work, both present, are joined by a flow start and finish.",
           .explanation = explanation,
@@ -132,4 +132,4 @@ Rule flow_paired() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::flow_paired

@@ -1,7 +1,7 @@
 #include "check/rule.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::fwdbwd_sequence {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -86,7 +86,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule fwdbwd_sequence() {
+Rule rule() {
   return {.id = "fwdbwd-sequence",
           .summary = "Linked forward and backward operators share a sequence number.",
           .explanation = explanation,
@@ -95,4 +95,4 @@ Rule fwdbwd_sequence() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::fwdbwd_sequence

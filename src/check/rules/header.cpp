@@ -3,7 +3,7 @@
 
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::header {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -118,7 +118,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule header() {
+Rule rule() {
   return {.id = "header",
           .summary = "Header keys have the right types.",
           .explanation = explanation,
@@ -129,4 +129,4 @@ Rule header() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::header

@@ -1,4 +1,4 @@
-// RULE(name) for each function `Rule name()`, which rules/name.cpp defines.
+// RULE(name) for each function `Rule name::rule()`, which rules/name.cpp defines.
 RULE(file_complete)
 RULE(json_syntax)
 RULE(json_number)

@@ -3,7 +3,7 @@
 #include "check/defects.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::json_number {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -69,7 +69,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule json_number() {
+Rule rule() {
   return {
       .id = "json-number",
       .summary = "No number is a bare inf or NaN, in hexadecimal, or has a decimal comma.",
@@ -79,4 +79,4 @@ Rule json_number() {
       .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::json_number

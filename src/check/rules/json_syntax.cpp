@@ -1,7 +1,7 @@
 #include "check/defects.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::json_syntax {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -19,7 +19,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule json_syntax() {
+Rule rule() {
   return {.id = "json-syntax",
           .summary = "Quotes, escapes, commas and control characters are strict JSON.",
           .explanation = explanation,
@@ -28,4 +28,4 @@ Rule json_syntax() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::json_syntax

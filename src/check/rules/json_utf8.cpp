@@ -1,7 +1,7 @@
 #include "check/defects.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::json_utf8 {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -27,7 +27,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule json_utf8() {
+Rule rule() {
   return {.id = "json-utf8",
           .summary = "The text is validly encoded.",
           .explanation = explanation,
@@ -36,4 +36,4 @@ Rule json_utf8() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::json_utf8

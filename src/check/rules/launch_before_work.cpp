@@ -1,6 +1,6 @@
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::launch_before_work {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -49,7 +49,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule launch_before_work() {
+Rule rule() {
   return {.id = "launch-before-work",
           .summary = "Work starts after its launch.",
           .explanation = explanation,
@@ -59,4 +59,4 @@ Rule launch_before_work() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::launch_before_work

@@ -8,7 +8,7 @@
 #include "check/syncs.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::launch_has_work {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -188,7 +188,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule launch_has_work() {
+Rule rule() {
   return {.id = "launch-has-work",
           .summary = "Each kernel or graph launch has device work.",
           .explanation = explanation,
@@ -199,4 +199,4 @@ Rule launch_has_work() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::launch_has_work

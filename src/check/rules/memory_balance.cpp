@@ -4,7 +4,7 @@
 #include "check/rule.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::memory_balance {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -169,7 +169,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule memory_balance() {
+Rule rule() {
   return {
       .id = "memory-balance",
       .summary = "Allocation events agree with their running totals.",
@@ -181,4 +181,4 @@ Rule memory_balance() {
       .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::memory_balance

@@ -3,7 +3,7 @@
 #include "check/recording.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::name_intact {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -71,7 +71,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule name_intact() {
+Rule rule() {
   return {.id = "name-intact",
           .summary = "No name is blank or garbled.",
           .explanation = explanation,
@@ -80,4 +80,4 @@ Rule name_intact() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::name_intact

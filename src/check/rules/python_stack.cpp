@@ -3,7 +3,7 @@
 #include "check/rule.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::python_stack {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -64,7 +64,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule python_stack() {
+Rule rule() {
   return {.id = "python-stack",
           .summary = "A Python frame lies within its parent.",
           .explanation = explanation,
@@ -75,4 +75,4 @@ Rule python_stack() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::python_stack

@@ -5,7 +5,7 @@
 #include "check/rank.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::ranks_agree {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -124,7 +124,7 @@ void check(std::span<const Rank> ranks, std::span<Audit> audits) {
 
 }  // namespace
 
-Rule ranks_agree() {
+Rule rule() {
   return {.id = "ranks-agree",
           .summary = "Ranks of one group show the same collectives, in the same order.",
           .explanation = explanation,
@@ -132,4 +132,4 @@ Rule ranks_agree() {
           .check_job = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::ranks_agree

@@ -3,7 +3,7 @@
 #include "check/rank.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::ranks_complete {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -73,7 +73,7 @@ void check(std::span<const Rank> ranks, std::span<Audit> audits) {
 
 }  // namespace
 
-Rule ranks_complete() {
+Rule rule() {
   return {.id = "ranks-complete",
           .summary = "In a set of rank traces, no rank appears twice, and there is one world size.",
           .explanation = explanation,
@@ -81,4 +81,4 @@ Rule ranks_complete() {
           .check_job = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::ranks_complete

@@ -3,7 +3,7 @@
 
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::requested_data {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -140,7 +140,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule requested_data() {
+Rule rule() {
   return {.id = "requested-data",
           .summary = "What the recording asked for is in the trace.",
           .explanation = explanation,
@@ -149,4 +149,4 @@ Rule requested_data() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::requested_data

@@ -5,7 +5,7 @@
 
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::row_identity {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -293,7 +293,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule row_identity() {
+Rule rule() {
   return {.id = "row-identity",
           .summary = "An event's row agrees with its args, its launch and its like.",
           .explanation = explanation,
@@ -305,4 +305,4 @@ Rule row_identity() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::row_identity

@@ -3,7 +3,7 @@
 #include "check/rule.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::slice_nesting {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -210,7 +210,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule slice_nesting() {
+Rule rule() {
   return {.id = "slice-nesting",
           .summary = "Operators and runtime calls on one thread nest.",
           .explanation = explanation,
@@ -221,4 +221,4 @@ Rule slice_nesting() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::slice_nesting

@@ -4,7 +4,7 @@
 #include "check/rule.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::step_sequence {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -131,7 +131,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule step_sequence() {
+Rule rule() {
   return {.id = "step-sequence",
           .summary = "ProfilerStep#N counts up without gaps or overlap.",
           .explanation = explanation,
@@ -142,4 +142,4 @@ Rule step_sequence() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::step_sequence

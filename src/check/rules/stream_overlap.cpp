@@ -1,6 +1,6 @@
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::stream_overlap {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -99,7 +99,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule stream_overlap() {
+Rule rule() {
   return {.id = "stream-overlap",
           .summary = "Work on one stream is serial, and in order.",
           .explanation = explanation,
@@ -110,4 +110,4 @@ Rule stream_overlap() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::stream_overlap

@@ -4,7 +4,7 @@
 #include "check/syncs.hpp"
 #include "util/sort.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::sync_after_work {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -129,7 +129,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule sync_after_work() {
+Rule rule() {
   return {.id = "sync-after-work",
           .summary = "A sync or blocking copy returns after the work that it waited for.",
           .explanation = explanation,
@@ -140,4 +140,4 @@ Rule sync_after_work() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::sync_after_work

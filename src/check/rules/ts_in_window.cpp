@@ -4,7 +4,7 @@
 #include "check/rule.hpp"
 #include "check/timeline.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::ts_in_window {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -76,7 +76,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule ts_in_window() {
+Rule rule() {
   return {.id = "ts-in-window",
           .summary = "No timestamp is zero, or a second or more outside the recording.",
           .explanation = explanation,
@@ -86,4 +86,4 @@ Rule ts_in_window() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::ts_in_window

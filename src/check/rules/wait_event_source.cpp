@@ -3,7 +3,7 @@
 #include "check/edits.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::wait_event_source {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -91,7 +91,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule wait_event_source() {
+Rule rule() {
   return {.id = "wait-event-source",
           .summary = "A wait that names an event record names an earlier one.",
           .explanation = explanation,
@@ -101,4 +101,4 @@ Rule wait_event_source() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::wait_event_source

@@ -4,7 +4,7 @@
 #include "check/edits.hpp"
 #include "check/rule.hpp"
 
-namespace tracevet::check::rules {
+namespace tracevet::check::rules::work_has_launch {
 namespace {
 
 constexpr std::string_view explanation = R"(
@@ -122,7 +122,7 @@ void check(const Trace& trace, Audit& audit) {
 
 }  // namespace
 
-Rule work_has_launch() {
+Rule rule() {
   return {.id = "work-has-launch",
           .summary = "Device work has a launch.",
           .explanation = explanation,
@@ -132,4 +132,4 @@ Rule work_has_launch() {
           .check = check};
 }
 
-}  // namespace tracevet::check::rules
+}  // namespace tracevet::check::rules::work_has_launch

@@ -19,7 +19,7 @@ constexpr std::size_t name_width = 300;
 /// For rows and short panels. The rest is kept for the long panels of failures.
 constexpr std::size_t outline_budget = content_budget * 3 / 4;
 
-constexpr std::string_view layout = R"({causes}<main class="board">
+constexpr std::string_view board_layout = R"({causes}<main class="board">
 <div id="matrix">
 {filters}<div class="scroller"><table>
 <thead><tr>{heads}</tr></thead>
@@ -73,7 +73,7 @@ class Board {
 
     std::string panels;
     for (const Panel& each : panels_) panels += each.html;
-    page.content = fmt::format(layout, fmt::arg("causes", cause_cards()),
+    page.content = fmt::format(board_layout, fmt::arg("causes", cause_cards()),
                                fmt::arg("filters", filters(choices())), fmt::arg("heads", heads()),
                                fmt::arg("rows", util::join(rows, "")), fmt::arg("panels", panels));
   }
