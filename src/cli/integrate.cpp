@@ -1,8 +1,9 @@
+#include "integrate/integrate.hpp"
+
 #include "check/checker.hpp"
 #include "cli/conclusion.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/run_progress.hpp"
-#include "integrate/source/route.hpp"
 #include "suite/out_folder.hpp"
 #include "util/terminal.hpp"
 #include "util/text.hpp"
@@ -15,6 +16,13 @@ integrate::Part parse_part(const std::string& word) {
   if (word == "build") return integrate::Part::build;
   if (word == "test") return integrate::Part::test;
   throw util::Error("--only needs build or test, not {}", util::quote(word));
+}
+
+integrate::Route parse_route(const std::string& word) {
+  if (word.empty()) return integrate::Route::quickest;
+  if (word == "overlay") return integrate::Route::overlay;
+  if (word == "source") return integrate::Route::source;
+  throw util::Error("--route needs overlay or source, not {}", util::quote(word));
 }
 
 integrate::Steps::Observer step_progress() {
@@ -33,7 +41,7 @@ integrate::Steps::Observer step_progress() {
 class Integrate final : public Command {
  public:
   std::string_view summary() const override {
-    return "Build PyTorch with a Kineto change in place of its submodule, and test it";
+    return "Build a Kineto change, alone or inside PyTorch, and test it";
   }
   std::optional<model::Document> shows() const override { return model::RunReport(); }
 
@@ -41,7 +49,13 @@ class Integrate final : public Command {
     machine_.declare(arguments);
     arguments.text("--out", "DIR", out_,
                    fmt::format("Takes logs, traces and results; {} by default", out_));
-    arguments.text("--only", "build|test", only_, "Do one half, as on a runner of its own");
+    arguments.text("--base", "REV", base_,
+                   "The commit without the change; by default, where it left the main branch");
+    arguments.text("--route", "overlay|source", route_, "The quickest that will do by default");
+    arguments.count(
+        "--jobs", "N", jobs_,
+        "Run N scenarios at once; by default one, or one a core on a simulated overlay");
+    arguments.text("--only", "build|test", only_, "Do one half of the source route");
     arguments.text("--artifacts", "DIR", artifacts_,
                    "What the build leaves for the tests; artifacts in --out by default");
     arguments.flag("--dry-run", dry_run_, "List the steps, and run and change nothing");
@@ -54,32 +68,32 @@ class Integrate final : public Command {
         context.config_file.empty() ? "tracevet.toml" : context.config_file;
     if (!context.config.has("integrate")) {
       throw util::Error(
-          "there is no [integrate] table in {}; it names the host, the submodule and "
-          "your build commands",
+          "there is no [integrate] table in {}; it names your commands for building "
+          "Kineto, or PyTorch",
           util::quote(config_file));
     }
-    if (machine_.backends.size() > 1)
-      throw util::Error("a build is for one back end; give --backend once");
-
     const backend::Registry registry(context.config.table("backends"));
     const auto settings = integrate::SourceSettings::parse(
-        context.config.table("integrate"), config_file, registry,
-        machine_.backends.empty() ? "" : machine_.backends.front());
+        context.config.table("integrate"), config_file, registry, machine_.backends);
     const check::Checker checker(registry, check::Settings::parse(context.config));
-    const integrate::SourceOptions options = options_of(context);
-    return conclude(context, dry_run_ ? integrate::dry_run(settings, options)
-                                      : integrate::integrate(registry, checker, settings, options));
+    return conclude(context,
+                    integrate::integrate(registry, checker, settings, options_of(context)));
   }
 
  private:
   integrate::SourceOptions options_of(const Context& context) const {
     integrate::SourceOptions options{
+        .route = parse_route(route_),
         .part = parse_part(only_),
+        .dry_run = dry_run_,
         .rebuild = rebuild_,
         .audit = audit_,
+        .base = base_,
+        .jobs = jobs_,
         .artifacts = artifacts_.empty() ? out_ + "/artifacts" : artifacts_,
         .python = machine_.python,
-        .run = {.python = default_python(),
+        .run = {.backends = machine_.backends,
+                .python = default_python(),
                 .out = out_,
                 .repeat = {context.program},
                 .settings = machine_.settings(context),
@@ -94,6 +108,9 @@ class Integrate final : public Command {
 
   MachineOptions machine_;
   std::string out_{suite::OutFolder::default_path};
+  std::string base_;
+  std::string route_;
+  unsigned jobs_ = 0;
   std::string only_;
   std::string artifacts_;
   bool dry_run_ = false;

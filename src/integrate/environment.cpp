@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/secrets.hpp"
+#include "util/text.hpp"
 
 namespace tracevet::integrate {
 
@@ -33,16 +34,9 @@ std::string variable(const std::string& name) {
   return value == nullptr ? "" : value;
 }
 
-std::vector<std::string> split_at_zeros(std::string_view text) {
-  std::vector<std::string> items;
-  std::istringstream stream{std::string(text)};
-  for (std::string item; std::getline(stream, item, '\0');) items.push_back(item);
-  return items;
-}
-
 Variables parse_environment(std::string_view entries) {
   Variables variables;
-  for (const std::string& entry : split_at_zeros(entries)) insert(variables, entry);
+  for (const std::string& entry : util::split_at_nul(entries)) insert(variables, entry);
   return variables;
 }
 

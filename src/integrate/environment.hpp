@@ -13,8 +13,6 @@ using Variables = std::map<std::string, std::string>;
 Variables current_environment();
 /// Empty if it is not set.
 std::string variable(const std::string& name);
-/// The items of a text in which each ends in a zero byte.
-std::vector<std::string> split_at_zeros(std::string_view text);
 /// Reads what `env -0` prints.
 Variables parse_environment(std::string_view entries);
 

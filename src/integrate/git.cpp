@@ -1,6 +1,7 @@
 #include "integrate/git.hpp"
 
-#include "integrate/environment.hpp"
+#include <algorithm>
+
 #include "util/capture.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -21,6 +22,7 @@ std::string without_line_end(std::string text) {
 Git::Words Git::command(const Words& words) const {
   // A git hook sets these variables, which would point every command at the hook's repository.
   Words all{"env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE"};
+  for (const auto& [name, value] : environment_) all.push_back(fmt::format("{}={}", name, value));
   all.insert(all.end(), {"GIT_TERMINAL_PROMPT=0", "git", "--no-optional-locks", "-C", folder_});
   all.insert(all.end(), words.begin(), words.end());
   return all;
@@ -38,7 +40,18 @@ std::string Git::ask(const Words& words) const {
                     util::printable(util::trim(done.err)));
 }
 
-Git::Words Git::list(const Words& words) const { return split_at_zeros(ask(words)); }
+Git::Words Git::list(const Words& words) const { return util::split_at_nul(ask(words)); }
+
+void Git::ask_in_batches(const Words& words, const Words& items) const {
+  constexpr std::ptrdiff_t batch = 400;  // Even, for options that take a value.
+  for (auto next = items.begin(); next != items.end();) {
+    const auto end = next + std::min(batch, items.end() - next);
+    Words all = words;
+    all.insert(all.end(), next, end);
+    ask(all);
+    next = end;
+  }
+}
 
 Git::Words Git::submodules() const {
   Words paths;
@@ -55,7 +68,9 @@ std::vector<fs::path> Git::checkouts() const {
     const fs::path parent = found[next];
     for (const std::string& name : Git(folder_ / parent).submodules()) {
       const fs::path path = (parent / name).lexically_normal();
-      if (!fs::is_symlink(folder_ / path) && fs::exists(folder_ / path / ".git"))
+      // One that a symlink leads to is another checkout's.
+      if (fs::exists(folder_ / path / ".git") &&
+          fs::canonical(folder_ / path) == fs::canonical(folder_) / path)
         found.push_back(path);
     }
   }
@@ -77,6 +92,10 @@ Git::Words Git::changed_files(const Words& commit) const {
       files.push_back((checkout / name).lexically_normal());
   }
   return files;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 }  // namespace tracevet::integrate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "util/process.hpp"
@@ -12,6 +13,11 @@ struct Installation {
   std::string problem;            ///< Why there is no PyTorch, if there is none.
   std::filesystem::path library;  ///< The one that holds Kineto.
   std::filesystem::path headers;  ///< Kineto's public ones.
+
+  /// Why no Kineto can be overlaid on it, if none can.
+  std::optional<std::string> unfit_for_overlay(const std::string& python) const;
+  /// Changes when another PyTorch is installed. There must be a library.
+  std::string identity() const;
 };
 
 /// Takes a moment, since the Python does not import PyTorch.

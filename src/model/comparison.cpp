@@ -1,5 +1,6 @@
 #include "model/comparison.hpp"
 
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -11,15 +12,26 @@
 namespace tracevet::model {
 namespace {
 
-/// Takes out of `others` the one that best answers for `failure`: each can answer for only one.
-std::optional<Failure> take_like(const Failure& failure, std::vector<Failure>& others) {
-  auto like = std::ranges::find_if(others, [&](const Failure& other) {
-    return failure.is_like(other) && !failure.is_worse_than(other);
+/// Removes each failure in the lists for which one of `earlier` answers. Each can answer for only
+/// one.
+template <typename Failures>
+void drop_earlier(const std::vector<Failures*>& lists, std::vector<Failure> earlier) {
+  const auto drop_if = [&](auto answers) {
+    for (Failures* failures : lists) {
+      std::erase_if(*failures, [&](const Failure& failure) {
+        const auto found =
+            std::ranges::find_if(earlier, [&](const Failure& it) { return answers(it, failure); });
+        if (found == earlier.end()) return false;
+        earlier.erase(found);
+        return true;
+      });
+    }
+  };
+  // One that is unchanged must not lose its counterpart to a new one of the same id.
+  drop_if(std::equal_to<>());
+  drop_if([](const Failure& old, const Failure& failure) {
+    return failure.is_like(old) && !failure.is_worse_than(old);
   });
-  if (like == others.end()) return std::nullopt;
-  Failure taken = std::move(*like);
-  others.erase(like);
-  return taken;
 }
 
 /// What fails only now and then, or differently each time, says nothing about the candidate.
@@ -30,9 +42,9 @@ bool is_unsteady(const Result& result) {
 /// The candidate's result, less the findings that the stock run has too.
 Result news_of(Result result, const Outcome& stock) {
   const std::vector<Finding> findings = stock.findings();
-  std::vector<Failure> shared(findings.begin(), findings.end());
-  for (TraceReport& trace : result.outcome.traces)
-    std::erase_if(trace.findings, [&](const Finding& each) { return take_like(each, shared); });
+  std::vector<std::vector<Finding>*> lists;
+  for (TraceReport& trace : result.outcome.traces) lists.push_back(&trace.findings);
+  drop_earlier(lists, {findings.begin(), findings.end()});
   return result;
 }
 
@@ -140,15 +152,7 @@ class Comparer {
 
 std::vector<Failure> new_or_worse(const Outcome& after, const Outcome& before) {
   std::vector<Failure> failures = after.failures;
-  std::vector<Failure> earlier = before.failures;
-  // One that is unchanged must not lose its counterpart to a new one of the same id.
-  std::erase_if(failures, [&](const Failure& failure) {
-    const auto same = std::ranges::find(earlier, failure);
-    if (same == earlier.end()) return false;
-    earlier.erase(same);
-    return true;
-  });
-  std::erase_if(failures, [&](const Failure& failure) { return take_like(failure, earlier); });
+  drop_earlier(std::vector{&failures}, before.failures);
   return failures;
 }
 

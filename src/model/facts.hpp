@@ -32,6 +32,8 @@ struct Candidate {
   std::string sha256;  ///< Of the library, or of a listing of the sources and their own hashes.
   std::string commit;  ///< Of its checkout, if it has one.
   std::string host_commit;
+  std::string base;        ///< The commit that lacks the change, if tracevet told the change apart.
+  std::string applied_to;  ///< The commit that was built with the change, if it is not the base.
 };
 
 /// What probing the Python under test found.

@@ -2,11 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "model/run_report.hpp"
+#include "model/comparison.hpp"
 
 namespace tracevet::model {
 
@@ -17,7 +18,7 @@ constexpr std::string_view name_of(StepStatus status) {
   return step_status_names.at(static_cast<std::size_t>(status));
 }
 
-/// One part of building a host and testing it.
+/// One part of building a change and testing it.
 struct Step {
   std::string name;
   StepStatus status = StepStatus::done;
@@ -26,10 +27,11 @@ struct Step {
   util::Nanoseconds duration = 0;
 };
 
-/// A build from source, and the run that tested it.
+/// A build with a change in it, and the run that tested it.
 struct Integration {
-  RunReport run;
+  RunReport run;  ///< If there is a comparison, its `changes`.
   std::vector<Step> steps;
+  std::optional<ComparisonTotals> comparison;
 };
 
 }  // namespace tracevet::model

@@ -72,9 +72,9 @@ Results parse_results(std::string_view text) {
                       schema, json_schema);
   }
   if (top.has("sources")) return read<Summary>(json);
-  if (top.has("comparison")) return read<Comparison>(json, {.changes = {.complete = true}});
   if (top.has("results") && top.has("steps") && !json.at("steps").empty())
     return read<Integration>(json, {.run = {.complete = true}});
+  if (top.has("comparison")) return read<Comparison>(json, {.changes = {.complete = true}});
   if (top.has("results")) return read<RunReport>(json, {.complete = true});
   if (top.has("traces")) return read<CheckReport>(json);
   throw util::Error(R"(it has neither "results" nor "traces"; {})", remedy);

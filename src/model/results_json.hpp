@@ -77,6 +77,7 @@ void fields(auto& json, Is<BackendFacts> auto& it) {
 void fields(auto& json, Is<Candidate> auto& it) {
   json("route", it.route)("path", it.path)("sha256", it.sha256);
   json("commit", it.commit)("host_commit", it.host_commit);
+  json("base", it.base)("applied_to", it.applied_to);
 }
 
 void fields(auto& json, Is<Facts> auto& it) {
@@ -141,7 +142,7 @@ void fields(auto& json, Is<Comparison> auto& it) {
 
 void fields(auto& json, Is<Integration> auto& it) {
   fields(json, it.run);
-  json("steps", it.steps);
+  json("steps", it.steps)("comparison", it.comparison);
 }
 
 void fields(auto& json, Is<Source> auto& it) {

@@ -26,6 +26,7 @@ Summary summarise(const Comparison& comparison) {
 Summary summarise(const Integration& integration) {
   Summary summary = summarise(integration.run);
   summary.sources.front().steps = integration.steps;
+  summary.sources.front().comparison = integration.comparison;
   return summary;
 }
 

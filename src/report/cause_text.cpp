@@ -49,7 +49,7 @@ std::string reach_of(const model::Cause& cause) {
   }
   return fmt::format("{} on {}: {}", count_of(cause.results.size(), "result"),
                      util::join(std::vector(backends.begin(), backends.end()), ", "),
-                     list_some({scenarios.begin(), scenarios.end()}, most_names));
+                     util::list_some(std::vector(scenarios.begin(), scenarios.end()), most_names));
 }
 
 std::string consequences_of(const model::Cause& cause) {

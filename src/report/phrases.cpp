@@ -80,14 +80,6 @@ std::string title_of(const model::Result& result) {
   return fmt::format("{} on {}", result.scenario, backend_of(result));
 }
 
-std::string list_some(std::vector<std::string> names, std::size_t most) {
-  if (const std::size_t count = names.size(); count > most) {
-    names.resize(most);
-    names.back() += fmt::format(" and {} more", util::with_commas(count - most));
-  }
-  return util::join(names, ", ");
-}
-
 std::string group_of(const model::Difference& difference) {
   return fmt::format("{}{}{}", difference.scope, difference.scope.empty() ? "" : ": ",
                      name_of(difference.aspect));
@@ -107,8 +99,12 @@ std::string_view noun_of(const model::Summary& summary) {
 
 std::string describe(const model::Candidate& kineto) {
   constexpr std::size_t digits = 12;
-  return fmt::format("Kineto {} {} (sha256 {})", kineto.route, kineto.path,
-                     kineto.sha256.substr(0, digits));
+  const std::string origin =
+      kineto.applied_to.empty()
+          ? ""
+          : fmt::format(", built from commit {:.10} with the change applied", kineto.applied_to);
+  return fmt::format("Kineto {} {} (sha256 {}){}", kineto.route, kineto.path,
+                     kineto.sha256.substr(0, digits), origin);
 }
 
 std::string describe(const model::Source& source) {
@@ -158,10 +154,10 @@ std::vector<model::Notice> notices_of(const model::Summary& summary) {
   std::vector<model::Notice> notices;
   for (const auto& [cause, names] : causes) {
     const auto& [backend, reason] = cause;
-    notices.push_back(
-        {Severity::error,
-         fmt::format("missing {}{}: {}", names.empty() ? "results" : list_some(names, most_names),
-                     backend.empty() ? "" : " on " + backend, reason)});
+    notices.push_back({Severity::error,
+                       fmt::format("missing {}{}: {}",
+                                   names.empty() ? "results" : util::list_some(names, most_names),
+                                   backend.empty() ? "" : " on " + backend, reason)});
   }
   notices.insert(notices.end(), summary.notices.begin(), summary.notices.end());
   return notices;
@@ -181,8 +177,9 @@ bool needs_telling(const model::Result& result) {
 }
 
 bool is_only_built(const model::Summary& summary) {
-  return summary.results.empty() &&
-         std::ranges::any_of(summary.sources, [](const auto& run) { return !run.steps.empty(); });
+  return summary.results.empty() && std::ranges::any_of(summary.sources, [](const auto& run) {
+           return !run.steps.empty() && !run.comparison;
+         });
 }
 
 bool is_grouped(const model::Summary& summary, const Style& style) {

@@ -27,8 +27,6 @@ std::string locate(const model::Example& example, std::string_view path);
 std::string backend_of(const model::Result& result);
 /// "gemm on soft (simulated)"
 std::string title_of(const model::Result& result);
-/// "a, b and 3 more"
-std::string list_some(std::vector<std::string> names, std::size_t most);
 /// "gemm on soft: work"
 std::string group_of(const model::Difference& difference);
 /// "gemm on soft: work: gemm kernels under aten::mm"

@@ -87,11 +87,9 @@ void remark_on_skips(model::RunReport& report) {
       titles.push_back(result.title());
   }
   if (titles.empty()) return;
-  const std::string others =
-      titles.size() > 1 ? fmt::format(" and {} more", titles.size() - 1) : "";
   report.notices.push_back({model::Severity::warning,
-                            fmt::format("the run skipped {}{}, which no known failure here allows",
-                                        titles.front(), others)});
+                            fmt::format("the run skipped {}, which no known failure here allows",
+                                        util::list_some(titles, 1))});
 }
 
 }  // namespace

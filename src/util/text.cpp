@@ -122,6 +122,20 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return result;
 }
 
+std::string list_some(std::span<const std::string> names, std::size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return fmt::format("{} and {} more", join(names.first(most), ", "),
+                     with_commas(names.size() - most));
+}
+
+std::vector<std::string> split_at_nul(std::string_view text) {
+  std::vector<std::string> items;
+  for (std::size_t start = 0; start < text.size(); start += items.back().size() + 1)
+    items.emplace_back(text.substr(start, text.find('\0', start) - start));
+  std::erase(items, "");
+  return items;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   return parse_number<std::int64_t>(text);
 }

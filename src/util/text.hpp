@@ -30,6 +30,10 @@ std::vector<std::string_view> lines_of(std::string_view text);
 std::vector<std::string> split_commas(std::span<const std::string> lists);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(std::span<const std::string> parts, std::string_view separator);
+/// "a, b, c and 2 more"
+std::string list_some(std::span<const std::string> names, std::size_t most = 3);
+/// The items of a text in which each ends in a zero byte, without those that are empty.
+std::vector<std::string> split_at_nul(std::string_view text);
 
 /// The whole text as a decimal number, if it is one.
 std::optional<std::int64_t> parse_integer(std::string_view text);

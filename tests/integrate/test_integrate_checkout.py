@@ -1,47 +1,11 @@
 """The source route on a user's own checkout, which must always be put back."""
 
-import contextlib
 import json
-import os
 import signal
-import subprocess
-import time
-from pathlib import Path
 
 import pytest
 
-from hosts import commit, git
-
-HANG = 'sleep 600 & echo $! >> "$JOURNAL"; wait'
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def is_running(pid):
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
-    return False
-
-
-@contextlib.contextmanager
-def hanging_build(project):
-    """Yields tracevet's process, and the id of a grandchild of its that hangs."""
-    with subprocess.Popen(
-        [project.tracevet.path, "integrate", "--backend", "cpu", "--only", "build"],
-        cwd=project.root,
-        env={**os.environ, **project.environment},
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        try:
-            wait_until(project.noted)
-            yield process, int(project.noted()[0])
-        finally:
-            process.kill()
+from hosts import HANG, commit, git, hanging_build, is_running, wait_until
 
 
 def test_builds_the_candidate_and_puts_the_checkout_back(project):
@@ -152,8 +116,7 @@ def test_a_submodule_with_local_changes_is_refused(project, change, sign):
     "keys",
     [
         {"candidate": "."},
-        {"candidate": "the host"},
-        {"candidate": "the host/third_party/lib"},
+        {"candidate": "the host/third_party"},
         {"repository": "the host", "work": "candidate/work"},
         {"repository": "the host", "work": "link/work"},
     ],

@@ -16,11 +16,11 @@ tracevet() {
 """
 
 
-def follow(page, tracevet):
+def follow(commands, tracevet):
     library(tracevet.folder / "build/libkineto.so", FORWARDER)
     matching_headers(tracevet.folder / "libkineto/include")
     done = subprocess.run(
-        ["bash", "-exc", SHORTENED + "".join(blocks(page, "sh"))],
+        ["bash", "-exc", SHORTENED + "".join(commands)],
         cwd=tracevet.folder,
         env={**tracevet.environment, "BINARY": str(tracevet.path)},
         capture_output=True,
@@ -32,14 +32,14 @@ def follow(page, tracevet):
 
 def test_the_commands_for_a_change(project):
     project.configure(repository="the host", build="true", install="true", scenarios=["gemm"])
-    printed = follow("kineto-change.md", project.tracevet)
+    printed = follow(blocks("kineto-change.md", "sh")[1:], project.tracevet)
     for news in ("broke 0 and fixed 0 of 1", "no difference", "built, and not yet tested"):
         assert news in printed
     assert printed.count(": 1 pass;") == 2
 
 
 def test_the_settings_for_a_change(project):
-    commit(project.candidate, {"tracevet.toml": blocks("kineto-change.md", "toml")[0]})
+    commit(project.candidate, {"tracevet.toml": blocks("kineto-change.md", "toml")[1]})
     for backend in ("cpu", "rocm", "xpu"):
         words = ("integrate", "--backend", backend, "--dry-run")
         done = project.tracevet(*words, cwd=project.candidate)
@@ -56,6 +56,6 @@ def test_the_commands_for_upstream_tests(tracevet, tmp_path):
         "test/profiler/test_execution_trace.py": test,
     }
     commit(tmp_path, files)
-    assert "broke 0 and fixed 0 of 2" in follow("upstream-tests.md", tracevet)
+    assert "broke 0 and fixed 0 of 2" in follow(blocks("upstream-tests.md", "sh"), tracevet)
     audited = json.loads((tmp_path / "tracevet-out/results.json").read_text())
     assert [result["status"] for result in audited["results"]] == ["known-fail"] * 2

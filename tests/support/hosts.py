@@ -1,8 +1,11 @@
 """Small git repositories, and a host with a submodule for `tracevet integrate` to work on."""
 
+import contextlib
 import json
 import os
 import subprocess
+import time
+from pathlib import Path
 
 GIT_ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -80,3 +83,35 @@ class Project:
             if path.relative_to(self.host).parts[0] not in (".git", "build")
         }
         return files, self.submodule.is_symlink(), git(self.host, "status", "--porcelain")
+
+
+HANG = 'sleep 600 & echo $! >> "$JOURNAL"; wait'
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_running(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    return False
+
+
+@contextlib.contextmanager
+def hanging_build(project):
+    """Yields tracevet's process, and the id of a grandchild of its that hangs."""
+    with subprocess.Popen(
+        [project.tracevet.path, "integrate", "--backend", "cpu", "--only", "build"],
+        cwd=project.root,
+        env={**os.environ, **project.environment},
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        try:
+            wait_until(project.noted)
+            yield process, int(project.noted()[0])
+        finally:
+            process.kill()

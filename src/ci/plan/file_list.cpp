@@ -56,7 +56,7 @@ bool is_there(std::string_view name) {
 constexpr std::string_view plain_remedy = "give one path a line, as `git diff --name-only` does";
 
 Names split_at(std::string_view text, std::string_view separator) {
-  return split_at_nul(util::replace_all(text, separator, std::string_view("\0", 1)));
+  return util::split_at_nul(util::replace_all(text, separator, std::string_view("\0", 1)));
 }
 
 /// Paths, or the objects that GitHub's API and `gh` have for files.
@@ -117,7 +117,7 @@ Names after_columns(std::string_view item) {
 }
 
 Names read_nul_separated(std::string_view text) {
-  const Names items = split_at_nul(text);
+  const Names items = util::split_at_nul(text);
   if (items.size() > 2 &&
       std::ranges::all_of(items, [](const auto& one) { return one.size() == 1; }))
     refuse(items.front(), "it seems to be UTF-16 with no byte-order mark; save it as UTF-8");
@@ -181,16 +181,6 @@ Names read_lines(std::string_view text) {
 }
 
 }  // namespace
-
-std::vector<std::string> split_at_nul(std::string_view text) {
-  std::vector<std::string> names;
-  while (!text.empty()) {
-    const std::size_t size = std::min(text.find('\0'), text.size());
-    if (size > 0) names.emplace_back(text.substr(0, size));
-    text.remove_prefix(std::min(size + 1, text.size()));
-  }
-  return names;
-}
 
 std::vector<std::string> read_file_list(const std::string& path) {
   static const util::Regex json(R"(^\s*(\[\s*(["'{\]]|\\")|\{\s*["}]))");

@@ -6,8 +6,6 @@
 
 namespace tracevet::ci {
 
-std::vector<std::string> split_at_nul(std::string_view text);
-
 /// Reads the names in a JSON list, or in what `git diff` or `git status --short` lists, with `-z`
 /// or without. "-" is standard input. Throws Error for any other form, which would select nothing.
 std::vector<std::string> read_file_list(const std::string& path);

@@ -1,6 +1,5 @@
 #include "ci/plan/git.hpp"
 
-#include "ci/plan/file_list.hpp"
 #include "util/capture.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -66,11 +65,11 @@ std::vector<std::string> Git::changed_files(const std::string& from, const std::
   Words words{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty", from};
   if (!to.empty()) words.push_back(to);
   words.emplace_back("--");
-  return split_at_nul(answer(top_, std::move(words)));
+  return util::split_at_nul(answer(top_, std::move(words)));
 }
 
 std::vector<std::string> Git::tracked_files() const {
-  return split_at_nul(answer(top_, {"ls-files", "-z"}));
+  return util::split_at_nul(answer(top_, {"ls-files", "-z"}));
 }
 
 }  // namespace tracevet::ci

@@ -26,21 +26,16 @@ bool can_be_preloaded(const fs::path& path) {
 
 Installation find_pytorch(const std::string& python) {
   Installation pytorch = locate_pytorch(python, util::Supervisor());
-  if (!pytorch.problem.empty()) {
-    throw util::Error("cannot use the Python {}: {}", util::quote(python),
-                      util::printable(pytorch.problem));
-  }
-  if (pytorch.headers.empty() || pytorch.library.empty()) {
-    throw util::Error(
-        "the PyTorch of {} has no {}, so it cannot be overlaid; use `tracevet integrate`",
-        util::quote(python), pytorch.headers.empty() ? "include/kineto" : "lib/libtorch_cpu.so");
+  if (const auto problem = pytorch.unfit_for_overlay(python)) {
+    throw util::Error("cannot overlay Kineto, as {}{}", *problem,
+                      pytorch.problem.empty() ? "; use `tracevet integrate`" : "");
   }
   return pytorch;
 }
 
 fs::path matching_headers(const fs::path& named, const Installation& pytorch) {
   fs::path headers = find_header_folder(named);
-  require_same_headers(headers, pytorch.headers);
+  PublicHeaders(pytorch.headers).require_same(headers);
   return headers;
 }
 
@@ -89,10 +84,10 @@ class Overlay {
     options.on_probed = [this](const model::Facts&, const std::vector<std::string>& backends) {
       for (const std::string& name : backends) require_backend(registry_.named(name));
     };
-    options.amend = [this](model::RunReport report) {
+    options.amend = [this, amend = options.amend](model::RunReport report) {
       report.facts.kineto = candidate_;
       std::ranges::copy(notices_, std::back_inserter(report.notices));
-      return report;
+      return amend(std::move(report));
     };
     return options;
   }

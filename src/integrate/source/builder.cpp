@@ -3,7 +3,6 @@
 #include "integrate/digest.hpp"
 #include "integrate/installation.hpp"
 #include "integrate/source/inputs.hpp"
-#include "integrate/source/setup.hpp"
 #include "integrate/upstream/variables.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -14,45 +13,23 @@ namespace fs = std::filesystem;
 
 Builder::Builder(const SourceSettings& settings, const SourceOptions& options, const Host& host,
                  Steps& steps, const util::Supervisor& supervisor)
-    : settings_(settings), options_(options), host_(host), steps_(steps), supervisor_(supervisor) {
-  const Recipe& recipe = settings.recipe;
-  const fs::path config_folder = settings.config_file.parent_path();
-  Variables variables = current_environment();
-  // A git hook sets these, which would point every command at the hook's repository.
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) variables.erase(name);
-  ScopedEnvironment::replace(variables);
-  ScopedEnvironment::add({{"GIT_TERMINAL_PROMPT", "0"}});  // It would wait unseen, in a log.
-  ScopedEnvironment::add({{"TRACEVET_BACKEND", recipe.profile->name},
-                          {"TRACEVET_HOST", host.folder()},
-                          {"TRACEVET_CANDIDATE", settings.candidate},
-                          {"TRACEVET_ARTIFACTS", fs::absolute(options.artifacts)},
-                          {"TRACEVET_CONFIG_DIR", config_folder}});
-  if (!recipe.setup.empty()) set_up_ = source_script(recipe.setup, config_folder, steps);
-  ScopedEnvironment::add(recipe.environment);
+    : settings_(settings),
+      options_(options),
+      host_(host),
+      steps_(steps),
+      supervisor_(supervisor),
+      environment_(settings, options, &steps) {
   ScopedEnvironment::add(host.credentials());
-  python_ = choose_python();
-  ScopedEnvironment::add({{"TRACEVET_PYTHON", python_}});
-  require_no_contradiction(*recipe.profile);
-}
-
-std::string Builder::choose_python() const {
-  if (!options_.python.empty()) {
-    const bool is_path = options_.python.find('/') != std::string::npos;
-    return is_path ? fs::absolute(options_.python).native() : options_.python;
-  }
-  if (!settings_.recipe.python.empty()) return settings_.recipe.python;
-  // A script that activates an environment puts its Python first.
-  const fs::path first = find_program("python3");
-  return first != first_python_ && !first.empty() ? first.native() : options_.run.python;
+  if (settings.recipe.profile != nullptr) require_no_contradiction(*settings.recipe.profile);
 }
 
 BuildRecord Builder::build() {
   const Recipe& recipe = settings_.recipe;
   BuildRecord record{
-      .backend = recipe.profile->name,
+      .backend = recipe.name(),
       .host_commit = host_.is_clone() ? host_.fetch(settings_.ref, steps_) : host_.commit(),
       .candidate = identify_candidate(settings_)};
-  record.inputs = digest_inputs(settings_, host_, record.host_commit, set_up_);
+  record.inputs = digest_inputs(settings_, host_, record.host_commit, environment_.set_up());
   if (is_reusable(record)) {
     swap();
     steps_.reuse("build", "no input has changed since the last one; --rebuild builds anyway");
@@ -77,7 +54,7 @@ BuildRecord Builder::build() {
 }
 
 BuildRecord Builder::resume() {
-  const std::string& backend = settings_.recipe.profile->name;
+  const std::string backend = settings_.recipe.name();
   const std::optional<BuildRecord> local = BuildRecord::load(host_.place().notes);
   std::optional<BuildRecord> record = BuildRecord::load(options_.artifacts);
   // With nothing to install, the last build on this machine is the one that is there.
@@ -117,11 +94,10 @@ void Builder::install() {
 
 std::string Builder::digest_product() const {
   if (!settings_.recipe.install.empty()) return digest_artifacts(options_.artifacts);
-  const fs::path library = locate_pytorch(python_, supervisor_).library;
-  if (library.empty()) return digest_artifacts(options_.artifacts);
-  const auto written = fs::last_write_time(library).time_since_epoch().count();
-  return digest_listing({{library, fmt::format("{} {}", fs::file_size(library), written)},
-                         {"artifacts", digest_artifacts(options_.artifacts)}});
+  const Installation pytorch = locate_pytorch(python(), supervisor_);
+  if (pytorch.library.empty()) return digest_artifacts(options_.artifacts);
+  return digest_listing(
+      {{"pytorch", pytorch.identity()}, {"artifacts", digest_artifacts(options_.artifacts)}});
 }
 
 bool Builder::is_reusable(const BuildRecord& wanted) const {
@@ -139,10 +115,12 @@ void Builder::run_all(const char* name, const std::vector<std::string>& lines) {
 }
 
 void Builder::swap() {
-  host_.require_clean_submodule();
-  steps_.perform("swap", settings_.describe_swap(), [&] {
+  host_.require_place_for_candidate();
+  const auto put_in_place = [&] {
     swap_.emplace(host_.place(), settings_.submodule, settings_.candidate, options_.run.on_stage);
-  });
+  };
+  if (settings_.is_in_place()) return put_in_place();
+  steps_.perform("swap", settings_.describe_swap(), put_in_place);
 }
 
 }  // namespace tracevet::integrate

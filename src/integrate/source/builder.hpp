@@ -5,7 +5,7 @@
 
 #include "integrate/source/build_record.hpp"
 #include "integrate/source/host.hpp"
-#include "integrate/source/route.hpp"
+#include "integrate/source/setup.hpp"
 
 namespace tracevet::integrate {
 
@@ -23,10 +23,9 @@ class Builder {
   BuildRecord resume();
   void install();
 
-  const std::string& python() const { return python_; }
+  const std::string& python() const { return environment_.python(); }
 
  private:
-  std::string choose_python() const;
   std::string digest_product() const;
   bool is_reusable(const BuildRecord& wanted) const;
   void run_all(const char* name, const std::vector<std::string>& lines);
@@ -37,10 +36,7 @@ class Builder {
   const Host& host_;
   Steps& steps_;
   const util::Supervisor& supervisor_;
-  ScopedEnvironment environment_;
-  std::filesystem::path first_python_ = find_program("python3");  ///< Before any set-up.
-  Variables set_up_;
-  std::string python_;
+  BuildEnvironment environment_;
   std::optional<Swap> swap_;
 };
 

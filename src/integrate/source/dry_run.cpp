@@ -16,10 +16,11 @@ std::string assignments(const Variables& variables) {
 
 }  // namespace
 
-model::Integration dry_run(const SourceSettings& settings, const SourceOptions& options) {
+model::Integration plan_from_source(const SourceSettings& settings, const SourceOptions& options,
+                                    std::vector<model::Notice> notices) {
   const Recipe& recipe = settings.recipe;
   const Host host(settings);
-  model::Integration report{.run = {.folder = options.run.out}};
+  model::Integration report{.run = {.folder = options.run.out, .notices = std::move(notices)}};
   const auto plan = [&](const char* name, const std::string& command) {
     report.steps.push_back({name, model::StepStatus::planned, command});
   };
@@ -30,12 +31,12 @@ model::Integration dry_run(const SourceSettings& settings, const SourceOptions& 
   if (Swap::is_in_place(host.place())) {
     plan("restore", "undo what a killed run left in " + host.folder().native());
   } else if (!host.is_clone()) {
-    host.require_clean_submodule();
+    host.require_place_for_candidate();
   }
-  if (recipe.setup.empty()) {
-    require_no_contradiction(*recipe.profile);
-  } else {
+  if (!recipe.setup.empty()) {
     plan("setup", util::shell_join(std::vector<std::string>{"source", recipe.setup}));
+  } else if (recipe.profile != nullptr) {
+    require_no_contradiction(*recipe.profile);
   }
   if (!recipe.environment.empty()) plan("export", assignments(recipe.environment));
   if (host.is_clone()) {
@@ -43,7 +44,7 @@ model::Integration dry_run(const SourceSettings& settings, const SourceOptions& 
                               options.part == Part::test ? "the built commit" : settings.ref,
                               settings.repository, host.folder().native()));
   }
-  plan("swap", settings.describe_swap());
+  if (!settings.is_in_place()) plan("swap", settings.describe_swap());
   if (options.part != Part::test) {
     require_own_artifacts(options.artifacts);
     plan_all("prepare", recipe.prepare);
@@ -55,7 +56,7 @@ model::Integration dry_run(const SourceSettings& settings, const SourceOptions& 
   if (options.part != Part::build) {
     plan_all("install", recipe.install);
     if (!settings.tests.empty()) plan("tests", settings.describe_tests());
-    plan("suite", settings.describe_suite());
+    plan("suite", settings.describe_suite(recipe.backends()));
   }
   hold_sources(settings);
   return report;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "integrate/source/rewrites.hpp"
 #include "util/error.hpp"
 #include "util/regex.hpp"
 #include "util/shell.hpp"
@@ -15,11 +14,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* clone_mark = "clone";
-
 Swap::Place place_of(const SourceSettings& settings) {
   const fs::path host = fs::weakly_canonical(settings.host());
-  if (settings.checkout.empty()) return {host, host / ".git" / "tracevet", true};
+  if (settings.checkout.empty()) return {host, notes_of_clone(host), true};
   const Git git(host);
   const std::string top = git.try_ask({"rev-parse", "--show-toplevel"}).value_or("");
   if (top.empty() || !fs::equivalent(top, host)) {
@@ -40,18 +37,20 @@ std::string without_credentials(std::string url) {
 
 std::string git_line(const Git::Words& words) { return "git " + util::shell_join(words); }
 
+/// In a few words; empty if there are none.
+std::string uncommitted_files(const fs::path& folder) {
+  Git::Words changes = Git(folder).list(
+      {"status", "--porcelain", "--untracked-files=normal", "--no-renames", "-z", "--", "."});
+  for (std::string& change : changes) change = util::printable(change.substr(3));
+  return util::list_some(changes, 1);
+}
+
 /// What of the submodule's is not in the commit that the host records, in a few words.
 std::string local_changes(const fs::path& submodule, const std::string& recorded) {
   if (!fs::exists(submodule / ".git"))
     return fs::is_empty(submodule) ? "" : "it has files, though it is not checked out";
-  const Git git(submodule);
-  const Git::Words changes =
-      git.list({"status", "--porcelain", "--untracked-files=normal", "--no-renames", "-z"});
-  if (!changes.empty()) {
-    return fmt::format("{}{}", util::printable(changes.front().substr(3)),
-                       changes.size() > 1 ? fmt::format(" and {} more", changes.size() - 1) : "");
-  }
-  const std::string commit = git.ask({"rev-parse", "HEAD"});
+  if (std::string files = uncommitted_files(submodule); !files.empty()) return files;
+  const std::string commit = Git(submodule).ask({"rev-parse", "HEAD"});
   if (commit == recorded) return "";
   return fmt::format("it is at {}, and the host records {}", abbreviate(commit),
                      abbreviate(recorded));
@@ -61,19 +60,14 @@ std::string local_changes(const fs::path& submodule, const std::string& recorded
 
 Host::Host(const SourceSettings& settings)
     : settings_(settings), place_(place_of(settings)), git_(place_.host) {
-  Swap::require_no_cycle(folder() / settings.submodule, settings.candidate);
-  if (is_clone() && fs::exists(folder()) && !fs::is_empty(folder()) &&
-      !fs::exists(place_.notes / clone_mark)) {
-    throw util::Error("{} is in the way, and tracevet did not clone it; name another 'work' folder",
-                      util::quote(folder().native()));
-  }
+  if (!settings.is_in_place())
+    Swap::require_no_cycle(folder() / settings.submodule, settings.candidate);
+  if (is_clone()) require_own_clone(folder());
 }
 
 void Host::claim(const Tell& tell) {
-  util::make_folder(place_.notes);
-  if (is_clone()) util::File::append_to(place_.notes / clone_mark);
-  if (!lock_.emplace(util::File::append_to(place_.notes / "lock")).try_lock())
-    throw util::Error("another run is using {}; wait for it", util::quote(folder().native()));
+  if (is_clone()) mark_as_clone(folder());
+  lock_.emplace(lock_checkout(folder(), place_.notes));
   if (is_clone()) make_clone();
   Swap::undo_in_candidate(place_, settings_.candidate, tell);
   if (!Swap::is_in_place(place_)) return;
@@ -121,24 +115,13 @@ std::string Host::fetch(const std::string& ref, Steps& steps) const {
 }
 
 void Host::check_out(const std::string& commit, Steps& steps, const Tell& tell) const {
-  // What preparing changed cannot be told from what someone edited here.
-  Git::Words doomed;
-  if (!this->commit().empty()) {
-    doomed =
-        git_.list({"diff", "--name-only", "--no-renames", "--diff-filter=A", "-z", "HEAD", commit});
-    std::ranges::move(git_.changed_files({"HEAD"}), std::back_inserter(doomed));
-  }
-  const fs::path displaced = place_.notes / "displaced";
-  const auto keep = [&](const auto& name) { return keep_copy(folder() / name, displaced, name); };
-  if (const auto kept = std::ranges::count_if(doomed, keep); kept > 0) {
-    tell(fmt::format("resetting {} in the clone; what they held is in {}",
-                     util::count_of(kept, "changed file"), util::quote(displaced.native())));
-  }
+  keep_what_a_reset_destroys(folder(), commit, tell);
   steps.run("checkout", git_line({"checkout", "--force", "--detach", commit}), folder());
 }
 
 void Host::update_submodules(Steps& steps) const {
-  if (git_.submodules().size() < 2) return;
+  const auto is_replaced = [&](const auto& path) { return is_within(path, settings_.submodule); };
+  if (std::ranges::all_of(git_.submodules(), is_replaced)) return;
   Git::Words words{"submodule",   "update",  "--init",
                    "--recursive", "--force", "--jobs=8",
                    "--",          ".",       ":(exclude,literal)" + settings_.submodule.native()};
@@ -153,23 +136,30 @@ std::string Host::commit() const {
   return git_.try_ask({"rev-parse", "--verify", "--quiet", "HEAD"}).value_or("");
 }
 
-void Host::require_clean_submodule() const {
+void Host::require_place_for_candidate() const {
   const std::string name = settings_.submodule;
   const fs::path path = folder() / name;
   const Git::Words all = git_.submodules();
-  if (std::ranges::count(all, name) == 0) {
+  const bool is_submodule = std::ranges::count(all, name) > 0;
+  if (!is_submodule && git_.list({"ls-files", "-z", "--", ":(literal)" + name + '/'}).empty()) {
     const std::vector<std::string_view> names(all.begin(), all.end());
     throw util::Error("in {}: {}", util::quote(folder().native()),
-                      all.empty() ? "there is no submodule; correct 'submodule', or the host"
-                                  : util::unknown_name("submodule", name, names));
+                      all.empty() ? fmt::format("there is no submodule or folder {}; correct "
+                                                "'submodule', or the host",
+                                                util::quote(name))
+                                  : util::unknown_name("submodule or folder", name, names));
   }
-  const std::string changes = fs::is_symlink(path) || !fs::is_directory(path)
-                                  ? "it is no folder"
-                                  : local_changes(path, git_.ask({"rev-parse", ":0:" + name}));
+  std::string changes;
+  if (fs::is_symlink(path) || !fs::is_directory(path)) {
+    changes = "it is no folder";
+  } else if (!settings_.is_in_place()) {
+    changes = is_submodule ? local_changes(path, git_.ask({"rev-parse", ":0:" + name}))
+                           : uncommitted_files(path);
+  }
   if (changes.empty()) return;
   throw util::Error(
-      "the submodule {} has local changes, which the build would not see: {}; move them to the "
-      "candidate, or undo them",
+      "{} has local changes, which the build would not see: {}; move them to the candidate, or "
+      "make the host itself the 'candidate'",
       util::quote(path.native()), changes);
 }
 

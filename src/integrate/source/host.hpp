@@ -36,8 +36,9 @@ class Host {
   /// Empty in a clone that has none yet.
   std::string commit() const;
 
-  /// Throws Error unless the submodule is one, and has no local changes.
-  void require_clean_submodule() const;
+  /// Throws Error unless Kineto is a submodule or a folder here, with no local changes that a swap
+  /// would hide.
+  void require_place_for_candidate() const;
 
  private:
   void make_clone() const;

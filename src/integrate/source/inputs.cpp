@@ -53,9 +53,11 @@ Listing list_sources(const SourceSettings& settings, Names names) {
 }
 
 /// What `git ls-files` lists with these options, here and in submodules. Outside git, all files.
-Names files_of(const fs::path& root, Git::Words options) {
+Names files_of(const fs::path& root, Git::Words options,
+               Submodules submodules = Submodules::include) {
   if (!is_in_git(root)) return all_files(root);
   options.insert(options.begin(), {"ls-files", "--exclude-standard", "-z"});
+  if (submodules == Submodules::leave_out) return Git(root).list(options);
   Names names;
   for (const fs::path& checkout : Git(root).checkouts()) {
     for (const std::string& name : Git(root / checkout).list(options))
@@ -115,8 +117,8 @@ bool is_in_git(const fs::path& folder) {
   return !Git(folder).try_ask({"ls-files", "-z"}).value_or("").empty();
 }
 
-Names untracked_files(const fs::path& folder) {
-  Names names = files_of(folder, {"--others"});
+Names untracked_files(const fs::path& folder, Submodules submodules) {
+  Names names = files_of(folder, {"--others"}, submodules);
   std::erase_if(names, [&](const fs::path& name) {
     return is_a_runs_own(folder, name) || *name.begin() == ".git";
   });
@@ -136,8 +138,7 @@ std::string identify_candidate(const SourceSettings& settings) {
       settings, is_in_git(root) ? Git(root).list({"ls-files", "-z"}) : all_files(root)));
 }
 
-std::string digest_inputs(const SourceSettings& settings, const Host& host,
-                          const std::string& commit, const Variables& changed) {
+std::string digest_recipe(const SourceSettings& settings, const Variables& changed) {
   const Recipe& recipe = settings.recipe;
   Names scripts = settings.inputs;
   if (!recipe.setup.empty()) scripts.push_back(fs::canonical(recipe.setup));
@@ -146,16 +147,21 @@ std::string digest_inputs(const SourceSettings& settings, const Host& host,
     return !is_build_variable(entry.first) && !changed.contains(entry.first) &&
            !recipe.environment.contains(entry.first);
   });
-  return digest_listing({{"backend", recipe.profile->name},
-                         {"commit", commit},
-                         {"changes", host.is_clone() ? "" : digest_listing(local_state(host))},
-                         {"submodule", settings.submodule},
-                         {"place", settings.candidate},
-                         {"candidate", digest_listing(whole_candidate(settings))},
+  return digest_listing({{"backend", recipe.name()},
                          {"scripts", digest_listing(list_files("/", scripts))},
                          {"variables", digest_listing(variables)},
                          {"prepare", util::join(recipe.prepare, "\n")},
                          {"build", util::join(recipe.build, "\n")}});
+}
+
+std::string digest_inputs(const SourceSettings& settings, const Host& host,
+                          const std::string& commit, const Variables& changed) {
+  return digest_listing({{"commit", commit},
+                         {"changes", host.is_clone() ? "" : digest_listing(local_state(host))},
+                         {"submodule", settings.submodule},
+                         {"place", settings.candidate},
+                         {"candidate", digest_listing(whole_candidate(settings))},
+                         {"recipe", digest_recipe(settings, changed)}});
 }
 
 }  // namespace tracevet::integrate

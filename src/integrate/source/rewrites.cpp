@@ -39,7 +39,7 @@ void write_names(const fs::path& file, const Names& names) {
 
 std::set<std::string> read_names(const fs::path& file) {
   if (!fs::exists(file)) return {};
-  const Names names = split_at_zeros(util::read_own_file(file));
+  const Names names = util::split_at_nul(util::read_own_file(file));
   return {names.begin(), names.end()};
 }
 
@@ -58,18 +58,17 @@ bool is_being_written(const fs::path& path) {
   return is_refused;
 }
 
-/// A checkout may have traces, logs and builds lying about.
-bool may_be_source(const fs::path& path) {
-  constexpr std::uintmax_t largest_source = 4 << 20;
-  return fs::is_symlink(path) || (fs::is_regular_file(path) && access(path.c_str(), R_OK) == 0 &&
-                                  fs::file_size(path) <= largest_source && !is_being_written(path));
-}
-
 Names changed_tracked_files(const fs::path& checkout) {
   return is_in_git(checkout) ? Git(checkout).changed_files() : Names();
 }
 
 }  // namespace
+
+bool may_be_source(const fs::path& path) {
+  constexpr std::uintmax_t largest_source = 4 << 20;
+  return fs::is_symlink(path) || (fs::is_regular_file(path) && access(path.c_str(), R_OK) == 0 &&
+                                  fs::file_size(path) <= largest_source && !is_being_written(path));
+}
 
 bool keep_copy(const fs::path& file, const fs::path& displaced, const std::string& name) {
   const std::string print = util::fingerprint(file);
@@ -88,6 +87,7 @@ void Rewrites::begin() const {
   for (const std::string& name : untracked_files(checkout_)) {
     if (may_be_source(checkout_ / name)) edited.push_back(name);
   }
+  edited = own(std::move(edited));
   for (const std::string& name : edited) {
     if (is_file(checkout_ / name)) util::copy_over(checkout_ / name, notes_ / edited_copies / name);
   }
@@ -105,9 +105,15 @@ void Rewrites::end() const {
   util::remove_file(notes_ / heartbeat);
 }
 
+Names Rewrites::own(Names names) const {
+  for (const fs::path& folder : apart_)
+    std::erase_if(names, [&](const std::string& name) { return is_within(name, folder); });
+  return names;
+}
+
 Names Rewrites::changed_since_begin() const {
   const std::set<std::string> edited = read_names(notes_ / edited_list);
-  Names names = changed_tracked_files(checkout_);
+  Names names = own(changed_tracked_files(checkout_));
   std::erase_if(names, [&](const std::string& name) { return edited.contains(name); });
   for (const std::string& name : edited) {
     if (util::fingerprint(checkout_ / name) != util::fingerprint(notes_ / edited_copies / name))

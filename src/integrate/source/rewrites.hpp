@@ -13,9 +13,11 @@ namespace tracevet::integrate {
 /// `notes`, for any later process.
 class Rewrites {
  public:
-  /// Any text that it replaces or no longer needs goes to `displaced`, beside `notes`.
-  Rewrites(std::filesystem::path checkout, std::filesystem::path notes)
-      : checkout_(std::move(checkout)), notes_(std::move(notes)) {}
+  /// Any text that it replaces or no longer needs goes to `displaced`, beside `notes`. The folders
+  /// that are `apart` are not its concern.
+  Rewrites(std::filesystem::path checkout, std::filesystem::path notes,
+           std::vector<std::filesystem::path> apart = {})
+      : checkout_(std::move(checkout)), notes_(std::move(notes)), apart_(std::move(apart)) {}
 
   /// Copies the files of which git has no copy.
   void begin() const;
@@ -29,6 +31,7 @@ class Rewrites {
  private:
   using Names = std::vector<std::string>;
 
+  Names own(Names names) const;
   Names changed_since_begin() const;
   bool changed_while_watched(const std::string& name) const;
   void put_back(const std::string& name, bool was_copied) const;
@@ -36,7 +39,11 @@ class Rewrites {
 
   std::filesystem::path checkout_;
   std::filesystem::path notes_;
+  std::vector<std::filesystem::path> apart_;
 };
+
+/// A checkout may have traces, logs and builds lying about.
+bool may_be_source(const std::filesystem::path& path);
 
 /// Keeps a copy of `file` as `displaced`/NAME.DIGEST, where nothing ever replaces or removes it.
 /// Returns false if there is no such file, or that text is there already.

@@ -23,11 +23,16 @@ void prepend(const std::vector<Item>& first, std::vector<Item>& items) {
   items.insert(items.begin(), first.begin(), first.end());
 }
 
-class Route {
+class SourceRoute {
  public:
-  Route(const backend::Registry& registry, const check::Checker& checker,
-        const SourceSettings& settings, const SourceOptions& options)
-      : registry_(registry), checker_(checker), settings_(settings), options_(options) {}
+  SourceRoute(const backend::Registry& registry, const check::Checker& checker,
+              const SourceSettings& settings, const SourceOptions& options,
+              std::vector<model::Notice> notices)
+      : registry_(registry),
+        checker_(checker),
+        settings_(settings),
+        options_(options),
+        report_{.folder = options.run.out, .notices = std::move(notices)} {}
 
   model::Integration run() {
     host_.claim(options_.run.on_stage);
@@ -52,12 +57,12 @@ class Route {
  private:
   /// What would otherwise show only after the build.
   void refuse_early() const {
-    if (!host_.is_clone()) host_.require_clean_submodule();
+    if (!host_.is_clone()) host_.require_place_for_candidate();
     if (options_.part != Part::test) require_own_artifacts(options_.artifacts);
     if (options_.part == Part::build) return;
     suite::select_scenarios(suite::find_scenarios(options_.run.settings.scenario_folders),
                             settings_.scenarios);
-    const suite::Demands demands(registry_, {settings_.recipe.profile->name}, "", {});
+    const suite::Demands demands(registry_, settings_.recipe.backends(), "", {});
     for (const std::string& file : settings_.deselected) read_deselected(file);
   }
 
@@ -74,7 +79,8 @@ class Route {
     builder.install();
     if (!settings_.tests.empty())
       steps_.perform("tests", settings_.describe_tests(), [&] { run_tests(builder.python()); });
-    steps_.perform("suite", settings_.describe_suite(), [&] { run_suite(builder.python()); });
+    steps_.perform("suite", settings_.describe_suite(settings_.recipe.backends()),
+                   [&] { run_suite(builder.python()); });
     if (!is_built_from_host(report_.facts)) {
       report_.notices.push_back(
           {model::Severity::warning,
@@ -104,7 +110,8 @@ class Route {
   /// Whatever a part saves holds the earlier parts too, and is not yet the whole.
   suite::RunOptions options_for(const char* command, const std::string& python) {
     suite::RunOptions options = options_.run;
-    options.backends = {settings_.recipe.profile->name};
+    options.backends = settings_.recipe.backends();
+    options.jobs = std::max(options_.jobs, 1U);
     options.python = python;
     options.repeat.insert(options.repeat.begin() + 1, {command, "--python", python});
     options.on_probed = [this](const model::Facts& facts, const auto&) { require_built(facts); };
@@ -147,14 +154,16 @@ class Route {
   util::Supervisor supervisor_;
   Host host_{settings_};
   Steps steps_{supervisor_, fs::path(options_.run.out) / "steps", options_.observer};
-  model::RunReport report_{.folder = options_.run.out};
+  model::RunReport report_;
 };
 
 }  // namespace
 
-model::Integration integrate(const backend::Registry& registry, const check::Checker& checker,
-                             const SourceSettings& settings, const SourceOptions& options) {
-  return Route(registry, checker, settings, options).run();
+model::Integration test_from_source(const backend::Registry& registry,
+                                    const check::Checker& checker, const SourceSettings& settings,
+                                    const SourceOptions& options,
+                                    std::vector<model::Notice> notices) {
+  return SourceRoute(registry, checker, settings, options, std::move(notices)).run();
 }
 
 }  // namespace tracevet::integrate

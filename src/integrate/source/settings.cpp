@@ -27,18 +27,7 @@ fs::path folder(const config::Table& table, std::string_view key, const fs::path
   return path;
 }
 
-void parse_host(const config::Table& table, const fs::path& base, SourceSettings& settings) {
-  if (table.has("repository") == table.has("checkout"))
-    table.fail("checkout", "name the host with either 'repository' or 'checkout'");
-  if (table.has("checkout")) {
-    for (const char* key : {"ref", "work"}) {
-      if (table.has(key))
-        table.fail(key,
-                   fmt::format("'{}' goes with 'repository'; a checkout is used as it is", key));
-    }
-    settings.checkout = folder(table, "checkout", base);
-    return;
-  }
+void parse_repository(const config::Table& table, const fs::path& base, SourceSettings& settings) {
   settings.repository = table.string("repository").value_or("");
   // As for git itself, what has no colon is a folder.
   if (settings.repository.find(':') == std::string::npos)
@@ -47,37 +36,68 @@ void parse_host(const config::Table& table, const fs::path& base, SourceSettings
   if (settings.ref.empty() || settings.ref.starts_with('-') ||
       settings.ref.find(':') != std::string::npos)
     table.fail("ref", "'ref' must be a branch, a tag or a commit");
+}
+
+void parse_host(const config::Table& table, const fs::path& base, SourceSettings& settings) {
+  constexpr const char* either = "name the host with either 'repository' or 'checkout'";
+  if (table.has("repository")) {
+    if (table.has("checkout")) table.fail("checkout", either);
+    parse_repository(table, base, settings);
+  } else if (table.has("ref")) {
+    table.fail("ref", "'ref' goes with 'repository'; a checkout is used as it is");
+  } else if (table.has("checkout")) {
+    settings.checkout = folder(table, "checkout", base);
+  } else if (fs::is_directory(settings.candidate / settings.submodule)) {
+    settings.checkout = settings.candidate;
+  } else if (!settings.recipe.build.empty()) {
+    table.fail("checkout", either);
+  }
+  if (settings.candidate == settings.checkout) settings.candidate /= settings.submodule;
+  const fs::path& neighbour = settings.is_in_place() ? settings.checkout : settings.candidate;
   settings.work =
-      resolve(base, table.string("work").value_or(settings.candidate.native() + ".tracevet-work"));
+      resolve(base, table.string("work").value_or(neighbour.native() + ".tracevet-work"));
+}
+
+/// Empty unless it is a path within some folder, and not that folder itself.
+fs::path inner_path(const std::string& text) {
+  const fs::path path = without_last_slash(fs::path(text).lexically_normal());
+  return path.empty() || path.is_absolute() || *path.begin() == ".." || path == "." ? "" : path;
 }
 
 fs::path parse_submodule(const config::Table& table) {
-  fs::path path =
-      without_last_slash(fs::path(table.string("submodule").value_or("")).lexically_normal());
-  if (path.empty() || path.is_absolute() || *path.begin() == ".." || path == ".")
+  fs::path path = inner_path(table.string("submodule").value_or("third_party/kineto"));
+  if (path.empty())
     table.fail("submodule", "'submodule' must be a path within the host, as third_party/kineto is");
   return path;
 }
 
 /// A key of the back end's own table replaces the one that all back ends share.
-Recipe parse_recipe(const backend::Profile& profile, const config::Table& own,
+Recipe parse_recipe(const backend::Profile* profile, const config::Table& own,
                     const config::Table& shared, const fs::path& base) {
-  own.allow_only({"setup", "python", "environment", "prepare", "build", "install"});
+  own.allow_only(
+      {"setup", "python", "environment", "prepare", "build", "install", "build_kineto", "library"});
   const auto holder = [&](std::string_view key) -> const config::Table& {
     return own.has(key) ? own : shared;
   };
-  Recipe recipe{.profile = &profile,
+  Recipe recipe{.profile = profile,
                 .python = holder("python").string("python").value_or(""),
-                .environment = profile.integration.build_variables,
                 .prepare = holder("prepare").texts("prepare"),
                 .build = holder("build").texts("build"),
-                .install = holder("install").texts("install")};
-  if (recipe.build.empty()) {
-    holder("build").fail(
-        "build",
-        fmt::format("'build' must list the commands that build the host for {}; tracevet has none",
-                    profile.name));
+                .install = holder("install").texts("install"),
+                .build_kineto = holder("build_kineto").texts("build_kineto"),
+                .library = inner_path(holder("library").string("library").value_or(""))};
+  if (recipe.build.empty() && recipe.build_kineto.empty()) {
+    holder("build").fail("build",
+                         "'build_kineto' or 'build' must list the commands that build "
+                         "Kineto or the host; tracevet has none");
   }
+  if (!recipe.build_kineto.empty() && recipe.library.empty()) {
+    holder("library").fail(
+        "library",
+        "'library' must be the path within Kineto's folder of the shared library "
+        "that 'build_kineto' leaves, such as build/libkineto.so");
+  }
+  if (profile != nullptr) recipe.environment = profile->integration.build_variables;
   // Neither is resolved: a script may be on another runner only, and a venv's python is a link.
   if (const auto setup = holder("setup").string("setup")) recipe.setup = expand(base, *setup);
   if (recipe.python.find('/') != std::string::npos) recipe.python = expand(base, recipe.python);
@@ -90,19 +110,27 @@ Recipe parse_recipe(const backend::Profile& profile, const config::Table& own,
 
 /// Every back end's table is read, so that a mistake in one shows on any runner.
 Recipe choose_recipe(const config::Table& table, const fs::path& base,
-                     const backend::Registry& registry, std::string backend) {
+                     const backend::Registry& registry, const std::vector<std::string>& wanted) {
   const config::Table backends = table.table("backends");
   const std::vector<std::string> names = backends.keys();
   for (const std::string& name : names) {
     const auto* profile = backends.located(name, [&] { return &registry.named(name); });
-    parse_recipe(*profile, backends.table(name), table, base);
+    parse_recipe(profile, backends.table(name), table, base);
   }
-  if (backend.empty() && names.size() == 1) backend = names.front();
-  if (backend.empty()) {
-    throw util::Error("name the back end to build for with --backend{}",
-                      names.empty() ? "" : ": " + util::join(names, ", "));
+  const backend::Profile* profile = nullptr;
+  for (const std::string& name : wanted.empty() && names.size() == 1 ? names : wanted) {
+    // Any build has the back ends that need no vendor's code.
+    if (profile == nullptr || profile->integration.kineto_symbols.empty())
+      profile = &registry.named(name);
   }
-  return parse_recipe(registry.named(backend), backends.table(backend), table, base);
+  if (profile != nullptr) {
+    const bool has_own = backends.has(profile->name) || profile->simulates.empty();
+    return parse_recipe(profile, backends.table(has_own ? profile->name : profile->simulates),
+                        table, base);
+  }
+  if (table.has("build_kineto")) return parse_recipe(nullptr, {}, table, base);
+  throw util::Error("name the back end to build for with --backend{}",
+                    names.empty() ? "" : ": " + util::join(names, ", "));
 }
 
 std::vector<std::string> files(const config::Table& table, std::string_view key,
@@ -117,12 +145,19 @@ std::vector<std::string> files(const config::Table& table, std::string_view key,
 
 }  // namespace
 
+std::string Recipe::vendor() const {
+  if (profile == nullptr) return "";
+  return profile->simulates.empty() ? profile->name : profile->simulates;
+}
+
 SourceSettings SourceSettings::parse(const config::Table& table, const fs::path& config_file,
                                      const backend::Registry& registry,
-                                     const std::string& backend) {
-  table.allow_only({"repository", "ref", "checkout", "work", "submodule", "candidate", "inputs",
-                    "tests", "disabled_tests", "deselected", "test_timeout", "scenarios",
-                    "backends", "setup", "python", "environment", "prepare", "build", "install"});
+                                     const std::vector<std::string>& backends) {
+  table.allow_only({"repository",   "ref",       "checkout", "work",           "submodule",
+                    "candidate",    "inputs",    "tests",    "disabled_tests", "deselected",
+                    "test_timeout", "scenarios", "backends", "setup",          "python",
+                    "environment",  "prepare",   "build",    "install",        "build_kineto",
+                    "library"});
   const fs::path base = fs::weakly_canonical(fs::absolute(config_file).parent_path());
   SourceSettings settings{.config_file = base / config_file.filename(),
                           .submodule = parse_submodule(table),
@@ -131,7 +166,7 @@ SourceSettings SourceSettings::parse(const config::Table& table, const fs::path&
                           .tests = table.texts("tests"),
                           .deselected = files(table, "deselected", base),
                           .scenarios = table.texts("scenarios"),
-                          .recipe = choose_recipe(table, base, registry, backend)};
+                          .recipe = choose_recipe(table, base, registry, backends)};
   parse_host(table, base, settings);
   // A prepare command may be what fetches it.
   if (const auto file = table.string("disabled_tests"))
@@ -150,9 +185,10 @@ std::string SourceSettings::describe_swap() const {
 
 std::string SourceSettings::describe_tests() const { return "pytest " + util::shell_join(tests); }
 
-std::string SourceSettings::describe_suite() const {
-  return fmt::format("{} on {}", scenarios.empty() ? "all scenarios" : util::join(scenarios, ", "),
-                     recipe.profile->name);
+std::string SourceSettings::describe_suite(const std::vector<std::string>& backends) const {
+  return fmt::format(
+      "{} on {}", scenarios.empty() ? "all scenarios" : util::join(scenarios, ", "),
+      backends.empty() ? "the back ends that the build has" : util::join(backends, ", "));
 }
 
 }  // namespace tracevet::integrate

@@ -14,8 +14,7 @@ namespace {
 
 constexpr const char* dump_variable = "TRACEVET_ENVIRONMENT";
 
-}  // namespace
-
+/// Makes the environment that the script leaves this process's own, and returns what it changed.
 Variables source_script(const fs::path& script, const fs::path& folder, Steps& steps) {
   if (!fs::is_regular_file(script))
     throw util::Error("the set-up script {} is no file; correct 'setup'",
@@ -58,6 +57,42 @@ Variables source_script(const fs::path& script, const fs::path& folder, Steps& s
     return before.contains(entry.first) && before.at(entry.first) == entry.second;
   });
   return after;
+}
+
+std::string choose_python(const Recipe& recipe, const SourceOptions& options,
+                          const fs::path& first_before_set_up) {
+  if (!options.python.empty()) {
+    const bool is_path = options.python.find('/') != std::string::npos;
+    return is_path ? fs::absolute(options.python).native() : options.python;
+  }
+  if (!recipe.python.empty()) return recipe.python;
+  // A script that activates an environment puts its Python first.
+  const fs::path first = find_program("python3");
+  return first != first_before_set_up && !first.empty() ? first.native() : options.run.python;
+}
+
+}  // namespace
+
+BuildEnvironment::BuildEnvironment(const SourceSettings& settings, const SourceOptions& options,
+                                   Steps* steps) {
+  const Recipe& recipe = settings.recipe;
+  const fs::path config_folder = settings.config_file.parent_path();
+  const fs::path first_python = find_program("python3");
+  Variables variables = current_environment();
+  // A git hook sets these, which would point every command at the hook's repository.
+  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) variables.erase(name);
+  ScopedEnvironment::replace(variables);
+  ScopedEnvironment::add({{"GIT_TERMINAL_PROMPT", "0"}});  // It would wait unseen, in a log.
+  ScopedEnvironment::add({{"TRACEVET_BACKEND", recipe.vendor()},
+                          {"TRACEVET_HOST", fs::weakly_canonical(settings.host())},
+                          {"TRACEVET_CANDIDATE", settings.candidate},
+                          {"TRACEVET_ARTIFACTS", fs::absolute(options.artifacts)},
+                          {"TRACEVET_CONFIG_DIR", config_folder}});
+  if (!recipe.setup.empty() && steps != nullptr)
+    set_up_ = source_script(recipe.setup, config_folder, *steps);
+  ScopedEnvironment::add(recipe.environment);
+  python_ = choose_python(recipe, options, first_python);
+  ScopedEnvironment::add({{"TRACEVET_PYTHON", python_}});
 }
 
 }  // namespace tracevet::integrate

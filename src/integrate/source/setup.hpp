@@ -1,15 +1,26 @@
 #pragma once
 
-#include <filesystem>
+#include <string>
 
-#include "integrate/environment.hpp"
-#include "integrate/source/steps.hpp"
+#include "integrate/integrate.hpp"
 
 namespace tracevet::integrate {
 
-/// Sources the script in `folder`, and makes the environment that it leaves this process's own.
-/// Returns the variables that it set or changed. Throws Error if it fails.
-Variables source_script(const std::filesystem::path& script, const std::filesystem::path& folder,
-                        Steps& steps);
+/// While it lives, this process has the environment that the recipe's commands are promised.
+class BuildEnvironment {
+ public:
+  /// Sources the set-up script as one of the `steps`, if there are any. Throws Error if it fails.
+  BuildEnvironment(const SourceSettings& settings, const SourceOptions& options, Steps* steps);
+
+  /// The one that is to be tested.
+  const std::string& python() const { return python_; }
+  /// The variables that the script set or changed.
+  const Variables& set_up() const { return set_up_; }
+
+ private:
+  ScopedEnvironment environment_;
+  Variables set_up_;
+  std::string python_;
+};
 
 }  // namespace tracevet::integrate

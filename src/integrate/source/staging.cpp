@@ -24,7 +24,7 @@ using Index = std::map<std::string, std::string>;
 
 Index parse_index(const std::string& listing) {
   Index index;
-  for (const std::string& line : split_at_zeros(listing))
+  for (const std::string& line : util::split_at_nul(listing))
     index[line.substr(line.find('\t') + 1)] = line.substr(0, line.find('\t'));
   return index;
 }
@@ -49,25 +49,21 @@ Names differing(const Index& before, const Index& now) {
 }
 
 void restore(const Git& git, const Index& before, const Names& names) {
-  constexpr std::size_t batch = 200;
   // --cacheinfo takes paths from the top, and the checkout may be a folder within it.
   const std::string prefix = git.ask({"rev-parse", "--show-prefix"});
-  for (std::size_t start = 0; start < names.size(); start += batch) {
-    Names words{"update-index", "--add", "--replace"};
-    Names added{"update-index", "--force-remove", "--"};
-    for (std::size_t at = start; at < std::min(start + batch, names.size()); ++at) {
-      const std::string entry = entry_of(before, names[at]);
-      if (entry.empty()) added.push_back(names[at]);
-      // One that was in conflict has no single text to go back to.
-      if (!entry.ends_with(" 0")) continue;
-      const std::string mode_and_id =
-          util::replace_all(entry.substr(0, entry.size() - 2), " ", ",");
-      words.insert(words.end(),
-                   {"--cacheinfo", fmt::format("{},{}{}", mode_and_id, prefix, names[at])});
-    }
-    git.ask(added);
-    git.ask(words);
+  Names added;
+  Names entries;
+  for (const std::string& name : names) {
+    const std::string entry = entry_of(before, name);
+    if (entry.empty()) added.push_back(name);
+    // One that was in conflict has no single text to go back to.
+    if (!entry.ends_with(" 0")) continue;
+    const std::string mode_and_id = util::replace_all(entry.substr(0, entry.size() - 2), " ", ",");
+    entries.insert(entries.end(),
+                   {"--cacheinfo", fmt::format("{},{}{}", mode_and_id, prefix, name)});
   }
+  git.ask_in_batches({"update-index", "--force-remove", "--"}, added);
+  git.ask_in_batches({"update-index", "--add", "--replace"}, entries);
 }
 
 }  // namespace

@@ -38,23 +38,23 @@ util::File lock_file_of(const fs::path& notes) {
   return util::File::append_to(notes.native() + ".lock");
 }
 
-std::vector<Rewrites> rewrites_of(const Swap::Place& place) {
-  std::vector<Rewrites> all;
-  if (!place.is_clone) all.emplace_back(place.host, place.notes / "rewrites");
-  if (!fs::exists(candidate_note_of(place))) return all;
-  const fs::path candidate = util::read_own_file(candidate_note_of(place));
-  all.emplace_back(candidate, notes_of_candidate(place, candidate));
-  return all;
-}
-
 /// A sibling, so that the move is atomic, and git's relative links from it stay valid.
 fs::path original_of(const fs::path& submodule) {
   return submodule.parent_path() /
          fmt::format(".{}.tracevet-original", submodule.filename().native());
 }
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
+std::vector<Rewrites> rewrites_of(const Swap::Place& place) {
+  const fs::path notes = place.notes / "rewrites";
+  if (!fs::exists(candidate_note_of(place))) return {Rewrites(place.host, notes)};
+  const fs::path candidate = util::read_own_file(candidate_note_of(place));
+  const fs::path swapped = util::read_own_file(note_of(place));
+  std::vector<Rewrites> all;
+  // Where Kineto is a plain folder, git takes the swap itself for a change to each of its files.
+  if (!place.is_clone)
+    all.emplace_back(place.host, notes, std::vector{swapped, original_of(swapped)});
+  all.emplace_back(candidate, notes_of_candidate(place, candidate));
+  return all;
 }
 
 void move_back(const fs::path& submodule) {
@@ -79,6 +79,11 @@ Swap::Swap(Place place, const fs::path& submodule, const fs::path& candidate, Te
     throw util::Error("another run is putting {} back; wait for it",
                       util::quote(candidate.native()));
   const fs::path link = place_.host / submodule;
+  if (link == candidate) {
+    util::remove_file(candidate_note_of(place_));
+    util::write_verbatim(note_of(place_), submodule.native());
+    return;
+  }
   if (fs::exists(original_of(link)))
     throw util::Error("{} is in the way; move it elsewhere",
                       util::quote(original_of(link).native()));

@@ -4,15 +4,13 @@
 #include <functional>
 #include <string>
 
-#include "util/file.hpp"
+#include "integrate/source/clone.hpp"
 
 namespace tracevet::integrate {
 
-using Tell = std::function<void(const std::string&)>;
-
-/// While it lives, a symlink to the candidate stands in a submodule's place, and the original waits
-/// beside it. Each change is noted in a folder before it is made, so whenever this process dies,
-/// the next can tell what to undo.
+/// While it lives, the candidate is in the place of the host's Kineto. Unless it is that very
+/// folder, a symlink to it stands there, and the original waits beside it. Each change is noted in
+/// a folder before it is made, so whenever this process dies, the next can tell what to undo.
 class Swap {
  public:
   struct Place {

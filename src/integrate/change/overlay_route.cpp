@@ -1,0 +1,240 @@
+#include "integrate/change/overlay_route.hpp"
+
+#include <algorithm>
+
+#include "integrate/change/baseline.hpp"
+#include "integrate/overlay/library.hpp"
+#include "integrate/overlay/overlay.hpp"
+#include "integrate/source/inputs.hpp"
+#include "integrate/source/setup.hpp"
+#include "suite/machine.hpp"
+#include "suite/out_folder.hpp"
+#include "suite/scenarios.hpp"
+#include "util/error.hpp"
+#include "util/parallel.hpp"
+#include "util/sha256.hpp"
+#include "util/text.hpp"
+
+namespace tracevet::integrate {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Those that need no hardware, and whose vendor's code the library has.
+std::vector<std::string> backends_in(const fs::path& library, const backend::Registry& registry) {
+  const SharedLibrary kineto(library);
+  std::vector<std::string> names;
+  for (const backend::Profile& profile : registry.profiles()) {
+    const util::Globs& symbols = profile.integration.kineto_symbols;
+    if (profile.torch && !profile.torch->is_real_accelerator() &&
+        (symbols.empty() || kineto.exports(symbols)))
+      names.push_back(profile.name);
+  }
+  return names;
+}
+
+class OverlayRoute {
+ public:
+  OverlayRoute(const backend::Registry& registry, const check::Checker& checker,
+               const SourceSettings& settings, const SourceOptions& options)
+      : registry_(registry), checker_(checker), settings_(settings), options_(options) {}
+
+  std::variant<model::Integration, Obstacle> run() {
+    suite::select_scenarios(suite::find_scenarios(options_.run.settings.scenario_folders),
+                            settings_.scenarios);
+    const suite::Demands demands(registry_, options_.run.backends, "", {});
+    if (!options_.dry_run) {
+      suite::OutFolder(options_.run.out).save(amended({.folder = options_.run.out}));
+      steps_.remove_old_logs();
+    }
+    environment_.emplace(settings_, options_, options_.dry_run ? nullptr : &steps_);
+    Choice choice = choose();
+    if (auto* obstacle = std::get_if<Obstacle>(&choice)) return std::move(*obstacle);
+    plan_ = std::get<OverlayPlan>(std::move(choice));
+    tell_choice();
+    model::Integration result = options_.dry_run ? list_steps() : test();
+    hold_sources(settings_);
+    return result;
+  }
+
+ private:
+  Choice choose() {
+    if (!is_in_git(settings_.candidate))
+      return Obstacle{"the candidate is in no git checkout, so its change cannot be told apart"};
+    change_ = Change::find(settings_, options_.base);
+    if (!change_.host_files.empty() && options_.route != Route::overlay) {
+      return Obstacle{fmt::format("the change alters PyTorch's own {}, which an overlay leaves out",
+                                  util::list_some(change_.host_files))};
+    }
+    const std::string& python = environment_->python();
+    pytorch_ = locate_pytorch(python, supervisor_);
+    if (const auto problem = pytorch_.unfit_for_overlay(python)) return Obstacle{*problem};
+    if (is_within(settings_.work, settings_.candidate))
+      throw util::Error("'work' is inside the candidate; move it out");
+    tree_.emplace((options_.dry_run ? scratch_.path() : folder_) / "kineto", settings_.candidate);
+    return choose_overlay(settings_, change_, *tree_, pytorch_.headers);
+  }
+
+  void tell_choice() {
+    tell(model::Severity::note, "chose the overlay, as " + plan_.reason);
+    const std::string files = change_.files.empty() ? "no file" : util::list_some(change_.files);
+    tell(model::Severity::note,
+         fmt::format("the change is to {}, since {}; --base names another commit",
+                     util::printable(files), abbreviate(change_.base)));
+    if (!change_.host_files.empty())
+      tell(model::Severity::warning,
+           "the change to " + util::list_some(change_.host_files) + " is not tested");
+    if (!settings_.tests.empty())
+      tell(model::Severity::warning, "the host's own tests are not run; they need --route source");
+  }
+
+  model::Integration list_steps() const {
+    model::Integration report = amended({.folder = options_.run.out});
+    const auto plan = [&](const char* name, const std::string& command) {
+      report.steps.push_back({name, model::StepStatus::planned, command});
+    };
+    if (has_baseline()) plan("baseline", "build and test without the change, or reuse that");
+    for (const std::string& line : settings_.recipe.build_kineto) plan("build", line);
+    plan("suite", settings_.describe_suite(options_.run.backends));
+    return report;
+  }
+
+  bool has_baseline() const { return !plan_.before.empty() && plan_.before != plan_.after; }
+
+  model::Integration test() {
+    std::optional<model::RunReport> stock = find_baseline();
+    build("build", plan_.after);
+    // The command may have built the candidate itself both times, which would hide any bug.
+    if (stock && stock->facts.kineto->sha256 == util::sha256_of_file(library())) {
+      forgo_comparison(model::Severity::warning, "the change makes no difference to the library");
+      stock.reset();
+    }
+    const fs::path out = options_.run.out;
+    model::RunReport candidate = run_suite("suite", stock ? out / "candidate" : out,
+                                           [this](auto report) { return amended(report); });
+    model::Integration result{.run = std::move(candidate), .steps = steps_.list()};
+    if (stock) {
+      model::Comparison comparison = model::compare(result.run, *stock);
+      result.run = std::move(comparison.changes);
+      result.run.folder = out;
+      result.comparison = std::move(comparison.totals);
+    }
+    suite::OutFolder(out).save(result);
+    return result;
+  }
+
+  std::optional<model::RunReport> find_baseline() {
+    if (!has_baseline()) {
+      return forgo_comparison(model::Severity::note,
+                              plan_.before.empty() ? "the base's headers do not match PyTorch's"
+                                                   : "there is no change to compare");
+    }
+    const Baseline baseline(
+        folder_ / "baseline",
+        digest_baseline(settings_, change_, plan_, pytorch_, options_.run, environment_->set_up()),
+        options_.run.backends);
+    if (auto kept = options_.rebuild ? std::nullopt : baseline.load()) {
+      steps_.reuse("baseline", "nothing that it depends on has changed; --rebuild makes it again");
+      return kept;
+    }
+    try {
+      build("build-base", plan_.before);
+    } catch (const util::Error&) {
+      return forgo_comparison(model::Severity::warning, "Kineto does not build without the change");
+    }
+    model::RunReport stock = run_suite("baseline", baseline.folder(), [](model::RunReport report) {
+      // By the time that anyone reads these, the library has the change.
+      for (model::Result& result : report.results) result.repeat.clear();
+      return report;
+    });
+    baseline.keep();
+    return stock;
+  }
+
+  std::nullopt_t forgo_comparison(model::Severity severity, std::string_view reason) {
+    tell(severity, fmt::format("{}, so each failure that is not known counts", reason));
+    return std::nullopt;
+  }
+
+  fs::path library() const { return tree_->folder() / settings_.recipe.library; }
+
+  void build(const char* step, const std::string& version) {
+    tree_->check_out(version, options_.run.on_stage);
+    for (const std::string& line : settings_.recipe.build_kineto)
+      steps_.run(step, line, tree_->folder());
+    if (fs::is_regular_file(library())) return;
+    throw util::Error(
+        "'build_kineto' left no {}; have it build the folder that it runs in, or correct 'library'",
+        util::quote(library().native()));
+  }
+
+  model::RunReport run_suite(const char* step, const fs::path& out,
+                             std::function<model::Results(model::RunReport)> amend) {
+    suite::RunOptions run = options_.run;
+    run.out = out;
+    run.python = environment_->python();
+    run.scenarios = settings_.scenarios;
+    run.repeat.insert(run.repeat.begin() + 1, {"run", "--python", run.python});
+    run.amend = std::move(amend);
+    if (run.backends.empty()) run.backends = backends_in(library(), registry_);
+    run.jobs = options_.jobs > 0 ? options_.jobs : usual_jobs(run.backends);
+    model::RunReport report;
+    steps_.perform(step, settings_.describe_suite(run.backends), [&] {
+      report = run_overlaid(
+          registry_, {library(), tree_->folder() / plan_.headers}, run,
+          [&](const auto& overlaid) { return suite::run_suite(registry_, checker_, overlaid); });
+    });
+    return report;
+  }
+
+  /// Scenarios on a real device would disturb one another's times.
+  unsigned usual_jobs(const std::vector<std::string>& backends) const {
+    constexpr unsigned most = 8;
+    const bool shares_a_device = std::ranges::any_of(backends, [&](const std::string& name) {
+      return registry_.named(name).torch->is_real_accelerator();
+    });
+    return shares_a_device ? 1 : std::min(util::available_cores(), most);
+  }
+
+  model::Integration amended(model::RunReport report) const {
+    if (std::optional<model::Candidate>& kineto = report.facts.kineto) {
+      kineto->commit = Git(settings_.candidate).ask({"rev-parse", "HEAD"});
+      kineto->base = change_.base;
+      kineto->applied_to = plan_.applied_to;
+    }
+    report.notices.insert(report.notices.begin(), notices_.begin(), notices_.end());
+    return {.run = std::move(report), .steps = steps_.list()};
+  }
+
+  void tell(model::Severity severity, std::string message) {
+    if (!options_.dry_run) options_.run.on_stage(message);
+    notices_.push_back({severity, std::move(message)});
+  }
+
+  const backend::Registry& registry_;
+  const check::Checker& checker_;
+  const SourceSettings& settings_;
+  const SourceOptions& options_;
+  fs::path folder_ = settings_.work / ("overlay-" + settings_.recipe.name());
+  util::Supervisor supervisor_;
+  util::TemporaryFolder scratch_;  ///< For a dry run.
+  Steps steps_{supervisor_, fs::path(options_.run.out) / "steps", options_.observer};
+  std::optional<BuildEnvironment> environment_;
+  Change change_;
+  Installation pytorch_;
+  std::optional<WorkTree> tree_;
+  OverlayPlan plan_;
+  std::vector<model::Notice> notices_;
+};
+
+}  // namespace
+
+std::variant<model::Integration, Obstacle> test_by_overlay(const backend::Registry& registry,
+                                                           const check::Checker& checker,
+                                                           const SourceSettings& settings,
+                                                           const SourceOptions& options) {
+  return OverlayRoute(registry, checker, settings, options).run();
+}
+
+}  // namespace tracevet::integrate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "integrate/git.hpp"
+#include "util/file.hpp"
+
+// The checkouts that tracevet makes for itself, and resets as it likes.
+
+namespace tracevet::integrate {
+
+using Tell = std::function<void(const std::string&)>;
+
+/// tracevet's notes are in the git folder, where they do not show as changes.
+std::filesystem::path notes_of_clone(const std::filesystem::path& clone);
+/// Throws Error if the folder has files, and is no clone of tracevet's.
+void require_own_clone(const std::filesystem::path& clone);
+void mark_as_clone(const std::filesystem::path& clone);
+
+/// Shuts other runs out of a checkout, a clone or the user's own. Throws Error if one is there.
+util::File lock_checkout(const std::filesystem::path& checkout, const std::filesystem::path& notes);
+
+/// Copies each file that a forced checkout of `commit` would lose.
+void keep_what_a_reset_destroys(const std::filesystem::path& clone, const std::string& commit,
+                                const Tell& tell);
+
+}  // namespace tracevet::integrate
