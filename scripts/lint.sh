@@ -30,7 +30,7 @@ command_lint() {
   need_package lint
   need_actionlint
   want_vendor_headers
-  build dev build.ninja # Brings the compile commands up to date.
+  build lint build.ninja # Brings the compile commands up to date.
   end_set_up
   mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard -- "${named[@]}")
   ((${#files[@]})) || die "there is nothing to lint: git knows no such file"

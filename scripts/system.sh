@@ -9,22 +9,24 @@ apt_is_updated=
 declare -A in_debian in_conda probe
 define() { in_debian[$1]=$2 in_conda[$1]=$3 probe[$1]=$4; }
 
+# conda-forge's versions are pinned, since the wheel is built with them. Try new ones with
+# ./dev package.
 #      need         Debian               conda-forge         is it there?
-define compiler     g++                  "gxx binutils $sysroot" "has_header source_location"
-define cmake        cmake                cmake               has_cmake
-define ninja        ninja-build          ninja               "has ninja"
-define pkg-config   pkg-config           pkg-config          "has pkg-config"
-define cli11        libcli11-dev         cli11               "has_header CLI/CLI.hpp"
-define fmt          libfmt-dev           fmt                 "has_header fmt/format.h"
-define gtest        libgtest-dev         gtest               "has_header gtest/gtest.h"
-define isal         libisal-dev          isa-l               "has_header isa-l/igzip_lib.h"
-define json         nlohmann-json3-dev   nlohmann_json       "has_header nlohmann/json.hpp"
-define libdw        libdw-dev            "elfutils liblzma-devel zlib" "has_header elfutils/libdwfl.h"
-define libmd        libmd-dev            libmd               "has_header sha2.h"
-define libzstd      libzstd-dev          zstd                "has_header zstd.h"
-define re2          libre2-dev           re2                 "has_header re2/re2.h"
-define simdjson     libsimdjson-dev      simdjson            "has_header simdjson.h"
-define toml         libtomlplusplus-dev  tomlplusplus        "has_header toml++/toml.h"
+define compiler     g++                  "gxx=16.2 binutils=2.46 $sysroot" "has_header source_location"
+define cmake        cmake                cmake=4.4           has_cmake
+define ninja        ninja-build          ninja=1.13          "has ninja"
+define pkg-config   pkg-config           pkg-config=0.29     "has pkg-config"
+define cli11        libcli11-dev         cli11=2.7           "has_header CLI/CLI.hpp"
+define fmt          libfmt-dev           fmt=12.2            "has_header fmt/format.h"
+define gtest        libgtest-dev         gtest=1.18          "has_header gtest/gtest.h"
+define isal         libisal-dev          isa-l=2.32          "has_header isa-l/igzip_lib.h"
+define json         nlohmann-json3-dev   nlohmann_json=3.12  "has_header nlohmann/json.hpp"
+define libdw        libdw-dev            "elfutils=0.194 liblzma-devel=5.8 zlib=1.3" "has_header elfutils/libdwfl.h"
+define libmd        libmd-dev            libmd=1.1           "has_header sha2.h"
+define libzstd      libzstd-dev          zstd=1.5            "has_header zstd.h"
+define re2          libre2-dev           re2=2025.11         "has_header re2/re2.h"
+define simdjson     libsimdjson-dev      simdjson=4.6        "has_header simdjson.h"
+define toml         libtomlplusplus-dev  tomlplusplus=3.3    "has_header toml++/toml.h"
 define venv         python3-venv         python=3.12         has_venv_module
 define python-h     python3-dev          python=3.12         has_python_headers
 
@@ -128,7 +130,7 @@ conda_install() {
 }
 
 need_conda_toolchain() {
-  local need packages="ccache patchelf"
+  local need packages="ccache patchelf=0.19"
   for need in "${cpp_needs[@]}" venv; do packages+=" ${in_conda[$need]}"; done
   # shellcheck disable=SC2086
   conda_install "$toolchain" $packages

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path.cwd()
-BUILD = ROOT / "build/dev"
+BUILD = ROOT / "build/lint"
 RECORDS = ROOT / "build/tidy"
 SOFTDEV = ROOT / "softdev"
 CLIENTS = ROOT / "tests/tracers/clients"

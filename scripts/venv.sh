@@ -16,7 +16,7 @@ is_borrowed() { [[ -f $stamps/borrowed ]]; }
 
 pip_install() {
   say "installing from PyPI: ${*: -1}"
-  "$venv/bin/python" -m pip install --disable-pip-version-check "$@"
+  "$venv/bin/python" -m pip install --disable-pip-version-check --progress-bar off "$@"
 }
 
 # create_venv PYTHON
@@ -57,7 +57,8 @@ need_venv() {
 need_torch() {
   if ! is_borrowed && ! is_done "$stamps/torch" $torch_version; then
     # Without NumPy, PyTorch warns at every start.
-    pip_install numpy torch==$torch_version ||
+    say "downloading PyTorch, which takes 5.6 GB"
+    pip_install --quiet numpy torch==$torch_version ||
       die "PyTorch $torch_version could not be installed; --python uses one that you have"
     mark_done "$stamps/torch" $torch_version
   fi

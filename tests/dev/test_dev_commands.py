@@ -1,5 +1,6 @@
 """What each command of ./dev does, and what a second call skips."""
 
+import os
 import shutil
 import subprocess
 
@@ -21,6 +22,16 @@ def test_build_fills_the_venv_and_a_second_call_skips_each_step(machine):
     assert machine.dev("build").returncode == 0
     assert machine.calls("-m venv") == machine.calls("-m pip") == machine.calls("--fresh") == []
     assert machine.calls("cmake --build")
+
+
+def test_pytorch_is_downloaded_while_the_binary_is_compiled(machine):
+    """Each waits at a pipe for the other."""
+    os.mkfifo(machine.folder / "meeting")
+    for program, line in [("python3", "*torch==* ]] || : >"), ("cmake", "--build* ]] || : <")]:
+        with (machine.folder / "bin" / program).open("a") as script:
+            script.write(f'[[ $* != {line}"$MACHINE/meeting"\n')
+    assert machine.dev("build").returncode == 0
+    assert machine.calls("torch==")
 
 
 def test_a_changed_input_repeats_its_step_alone(machine):

@@ -41,7 +41,7 @@ def test_without_root_everything_comes_from_conda_forge_once(bare, manager):
     bare.add("apt-get", "sudo", manager)
     assert bare.dev("build", FAIL="sudo *").returncode == 0
     assert bare.calls("apt-get") == []
-    assert bare.calls(f"{manager} create", "--override-channels --channel conda-forge", " gxx ")
+    assert bare.calls(f"{manager} create", "--override-channels --channel conda-forge", " gxx=16")
 
     assert bare.dev("build", FAIL="sudo *").returncode == 0
     assert bare.calls(manager) == bare.calls("sudo") == []
@@ -59,7 +59,7 @@ def test_conda_forge_follows_an_apt_whose_cmake_is_too_old(machine):
     machine.add("apt-get", "micromamba")
     assert machine.dev("build", CMAKE_VERSION="3.22.1").returncode == 0
     assert machine.calls("apt-get", " install ", " cmake")
-    assert machine.calls("micromamba create", " cmake ")
+    assert machine.calls("micromamba create", " cmake=")
 
 
 def test_with_neither_it_names_the_packages_and_builds_nothing(bare):

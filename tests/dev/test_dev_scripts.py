@@ -35,9 +35,9 @@ def test_a_borrower_sees_the_lenders_packages_after_its_own(tmp_path):
 
 @pytest.fixture
 def tidy(tmp_path):
-    (tmp_path / "build/dev").mkdir(parents=True)
+    (tmp_path / "build/lint").mkdir(parents=True)
     commands = [{"file": str(tmp_path / "a.cpp"), "command": "c++ a.cpp"}]
-    (tmp_path / "build/dev/compile_commands.json").write_text(json.dumps(commands))
+    (tmp_path / "build/lint/compile_commands.json").write_text(json.dumps(commands))
     (tmp_path / "a.cpp").touch()
     (tmp_path / "a.hpp").touch()
     (tmp_path / "clang-tidy").write_text(CLANG_TIDY)

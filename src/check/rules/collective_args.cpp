@@ -11,9 +11,10 @@ constexpr std::string_view explanation = R"(
 Kineto copies the collective's name, type, sizes and group size from `record_param_comms` to the kernel
 that it launched, and analysers compute bandwidth from the kernel's copy.
 
-A kernel with none, or with no such operator, warns when other kernels have it. So does one that lacks a
-further field of its operator's, such as the process group. Metadata that no kernel has, as with XCCL, is
-a note, but not in traces older than late 2024. gloo has no kernels.
+If other kernels have this metadata, it is a warning when one lacks it, or has no such operator. It
+is also a warning when a kernel lacks a further field that its operator has, such as the process
+group. If no kernel has the metadata, as with XCCL, that is a note, and no finding in a trace from
+before late 2024. Gloo has no kernels.
 )";
 
 constexpr std::string_view impact =

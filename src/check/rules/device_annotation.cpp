@@ -14,9 +14,9 @@ constexpr std::string_view explanation = R"(
 Kineto repeats an annotation on each stream, from the first to the last work that was launched directly
 inside it. People read that as the annotation's device time. The two are matched by `External id`.
 
-Work that another thread launched meanwhile is never counted, which is a note. Since every training
-step leaves out its backward pass in that way, autograd's work is noted only where it is nearly all
-that there was.
+Kineto never counts work that another thread launched meanwhile, and that gets a note. Every
+training step leaves out its backward pass in this way, so autograd's work gets the note only where
+it is nearly all the work that there was.
 )";
 
 std::string with_work(const Violation& pair) { return relate(pair, "leaves out"); }

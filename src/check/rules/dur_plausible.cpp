@@ -10,12 +10,13 @@ namespace {
 constexpr std::string_view explanation = R"(
 A duration that is negative or too long means that a slice's end was never set, or was read from another clock.
 
-An overlong annotation or unfinished operator warns: it was still open when the profiler stopped.
-With no window in the trace, a slice warns when it outlasts the events by ten seconds, and is an
-error ten minutes after that.
+An annotation that is too long, or an operator that never finished, is a warning: it was still open
+when the profiler stopped. If the trace does not mark its recording, a slice is a warning when it
+outlasts all other events by ten seconds, and an error ten minutes after that.
 
-Zero warns where it cannot come from rounding: for a kernel or annotation among nanosecond times, and
-for all the kernels, operators or runtime calls of a trace. An annotation that was never closed is a note.
+A duration of zero is a warning where rounding cannot explain it: for a kernel or an annotation in a
+trace with nanosecond times, or when all the kernels, all the operators or all the runtime calls
+have it. An annotation that was never closed is a note.
 )";
 
 std::string with_duration(const Violation& violation) {
@@ -35,7 +36,7 @@ constexpr Code too_long{"too-long",
                         impact,
                         with_duration};
 constexpr Code maybe_too_long = too_long.variant(
-    "maybe-too-long", warning, "the same, but it may have been open when the profiler stopped");
+    "maybe-too-long", warning, "as too-long, but it may have been open when the profiler stopped");
 
 constexpr Code zero{"zero", warning, "a slice that must have taken time has none",
                     "{share:slice} lasted no time", impact};

@@ -8,16 +8,19 @@ namespace tracevet::check::rules::event_fields {
 namespace {
 
 constexpr std::string_view explanation = R"(
-A tracer writes the same args for the same sort of event, so one that lacks an arg which two thirds of
-its like have took another path through the profiler. Alike are ATen operators, calls and waits of one
-name; work of one kind from one sort of call; Python frames; and allocations. The back end's profile
-lists the args that are optional.
+A tracer writes the same args for the same sort of event. If two thirds of similar events have an
+arg, one that lacks it took another path through the profiler. The back end's profile lists the args
+that are optional. These events count as similar:
+
+- ATen operators, calls and waits of one name;
+- work of one kind that came from one sort of call;
+- all Python frames, and all allocations.
 
 Collective kernels and the nodes of graphs differ among themselves, and are left out.
 )";
 
-constexpr Code lacks_arg{"lacks-arg", warning, "an event lacks an arg that its like have",
-                         "{share:event} had no \"{arg}\", though their like do",
+constexpr Code lacks_arg{"lacks-arg", warning, "an event lacks an arg that similar events have",
+                         "{share:event} had no \"{arg}\", though similar ones do",
                          "analysers that read it skip these events or fail; times are unaffected"};
 constexpr Code lacks_category{"lacks-category", warning,
                               "a slice has no `cat`, though its namesakes do",
@@ -142,7 +145,7 @@ void check(const Trace& trace, Audit& audit) {
 
 Rule rule() {
   return {.id = "event-fields",
-          .summary = "An event has the fields that its like have.",
+          .summary = "An event has the fields that similar events have.",
           .explanation = explanation,
           .codes = {lacks_arg, lacks_category},
           .aspects = about_fields,

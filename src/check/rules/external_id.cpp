@@ -7,13 +7,13 @@ namespace tracevet::check::rules::external_id {
 namespace {
 
 constexpr std::string_view explanation = R"(
-A launch and its work repeat the `External id` of the operator that was running, and PyTorch's summary
-tables charge device time by it. An id that merely repeats `correlation`, as before 2024, names nothing,
-and warns in a recent trace if it is some other operator's.
+A launch and its work repeat the `External id` of the operator that was running, and PyTorch's
+summary tables charge device time by it. Before 2024 the id merely repeated `correlation`, and named
+no operator. In a recent trace, such an id is a warning if it happens to be another operator's.
 
-A launch inside an operator that has no id warns, as does a kernel without its launch's. If no launch
-has one, which the option `disable_external_correlation` asks for, it is a note. PyTorch's CUPTI monitor
-writes none.
+It is a warning if a launch inside an operator has no id, or if a kernel lacks the id of its launch.
+It is a note if no launch has one, which the option `disable_external_correlation` asks for.
+PyTorch's CUPTI monitor never writes these ids.
 )";
 
 constexpr std::string_view impact =

@@ -106,7 +106,7 @@ void check(const Trace& trace, Audit& audit) {
   for (auto& [code, tally] : tallies) {
     if (!cut && !tally.unstarted.empty()) cut = Cut::of(trace);
     // A cut can keep a call that lies across it, and not the start of its flow. That is no excuse
-    // where all its like lack one too.
+    // where all similar ones lack one too.
     if (tally.calls == 1 || tally.unstarted.size() < tally.calls) {
       std::erase_if(tally.unstarted,
                     [&](const Violation& one) { return one.event.start() < cut->first; });

@@ -7,10 +7,12 @@ namespace tracevet::check::rules::header {
 namespace {
 
 constexpr std::string_view explanation = R"(
-Any key may be absent, and keys that tracevet does not know are neither judged nor shown, since some
-tools write secrets there. A rank must lie within its world size. If the header lists devices, work
-must have run on one of them. That warns on back ends, such as ROCm, whose tracers have numbered them
-differently; there, a sole device may have any number.
+Any key may be absent. Keys that tracevet does not know are neither judged nor shown, since some
+tools write secrets there. A rank must be less than its world size.
+
+If the header lists devices, all work must have run on one of them. On back ends whose tracers
+number devices differently from the header, such as ROCm, this is only a warning, and a trace with
+one device may give it any number.
 
 A trace with device work but no device, or with collective kernels but no rank, gets a note, unless
 a tool has dropped its header.
@@ -31,8 +33,9 @@ constexpr Code unlisted_device{"unlisted-device",
                                "{share:device event} ran on a device that the header does not list",
                                "totals by device are doubtful; times are unaffected",
                                with_device};
-constexpr Code renumbered_device = unlisted_device.variant(
-    "renumbered-device", warning, "the same, on a back end that has numbered them differently");
+constexpr Code renumbered_device =
+    unlisted_device.variant("renumbered-device", warning,
+                            "as unlisted-device, on a back end that has numbered them differently");
 constexpr Code no_devices{
     "no-devices", note, "there is device work, but no device is listed",
     "the header describes no device",

@@ -7,14 +7,14 @@ namespace tracevet::check::rules::json_number {
 namespace {
 
 constexpr std::string_view explanation = R"(
-A copy of zero duration has had infinite bandwidth, and a French or German locale has leaked its
-decimal comma into kernel arguments.
+Kineto has written an infinite bandwidth for a copy of zero duration. In a French or German locale
+it has written kernel arguments with a decimal comma. Either makes the file invalid JSON.
 
-It also warns if nanoseconds were written without their leading zeros, which shows as hundreds of
-different fractions, none of them below .100.
+The rule warns if nanoseconds were written without their leading zeros. The sign of that is a trace
+with hundreds of different fractions, none of them below .100.
 
-Viewers read numbers as doubles. So it warns of microseconds since 1970 that have decimals, and of a flow
-id beyond 53 bits that is not in quotes.
+Viewers read numbers as doubles, which hold 53 bits. So the rule also warns of a time in
+microseconds since 1970 that has decimals, and of a larger flow id that is not in quotes.
 )";
 
 constexpr Code unpadded{

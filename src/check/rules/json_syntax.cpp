@@ -8,9 +8,9 @@ constexpr std::string_view explanation = R"(
 Kineto builds its JSON by hand, so a Windows path, a quote in a file name or an empty value can make
 the whole file unreadable to viewers.
 
-There is one finding for each cause. It counts the events and header keys that have it, and locates
-the first spot in each. Reading carries on with the mended event; one that is beyond mending is
-dropped. `tracevet repair` writes the mended trace.
+There is one finding for each kind of mistake. It counts the events and header keys that have it,
+and gives the position of the first mistake in each. tracevet mends the event in memory and reads
+on, or drops the event if it cannot be mended. `tracevet repair` writes the mended trace.
 )";
 
 void check(const Trace& trace, Audit& audit) {

@@ -8,7 +8,8 @@ Device times come from another clock, which the tracer aligns with the host's. W
 the call that launched it shows that the alignment is off, and the largest lead is a lower bound on
 the skew.
 
-A skew within the tolerance warns, as does up to 1 ms on a back end whose clock is only roughly aligned.
+A skew within the tolerance is only a warning. So is a skew of up to 1 ms on a back end whose clock
+is only roughly aligned.
 )";
 
 Nanoseconds lead_of(const Violation& violation) {
@@ -29,7 +30,7 @@ constexpr Code too_early{
     "launch latency and overlap with the host are wrong; durations are unaffected",
     with_lead};
 constexpr Code slightly_early =
-    too_early.variant("slightly-early", warning, "the same, within the tolerance");
+    too_early.variant("slightly-early", warning, "as early, within the tolerance");
 
 void check(const Trace& trace, Audit& audit) {
   Violations early;

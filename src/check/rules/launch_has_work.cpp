@@ -15,20 +15,26 @@ constexpr std::string_view explanation = R"(
 Tracers lose kernels when a buffer fills, when their clock puts a kernel outside the window, or when
 they do not follow graph replays. The trace still opens, and its totals are silently low.
 
-Launches run nothing during graph capture, and range profiling records no kernels. Work that was
-still queued when the recording ended is not in it either, so a launch is at fault only if a sync that
-covers it returned, or later work on its stream finished. A launch does not name its stream: it is
-taken to be any of those that the same thread used for the same operator, or else the one that it used
-just before and after. Unless a sync of the whole device covers it, it is not at fault where its thread
-may have moved to a stream that was behind: one with work still running, or with earlier launches that
-are still queued.
+Some launches rightly have no work. They run nothing during graph capture, and range profiling
+records no kernels. Work that was still queued when the recording ended is absent too. So a launch
+is at fault only if a sync that waited for it has returned, or later work on its stream has
+finished.
 
-Three doubtful cases warn: a launch that may have gone to such a stream though its like went on as
-before, or that follows a stream wait, as a first collective does; a trace with launches and no work at
-all; and a replay that ran less than another with the same `graph id`, which conditional nodes can explain.
+A launch does not name its stream. tracevet assumes one of the streams that the same thread used for
+the same operator, or else the one that it used just before and after. The thread may instead have
+moved to a busy stream, whose work was still running or queued. If there was such a stream, only a
+sync of the whole device proves that the work was lost.
 
-PyTorch records CUDA's and ROCm's launches even if only the CPU was asked for. So a recent trace with
-operators and no work at all is a note if no sync returned, and otherwise warns unless it names a stream.
+These doubtful cases are warnings:
+
+- a launch that may have gone to a busy stream, though similar launches went on as before;
+- a launch that follows a stream wait, as the first collective does;
+- a trace with launches and no work at all;
+- a replay that ran less than another with the same `graph id`, which conditional nodes can explain.
+
+PyTorch records CUDA's and ROCm's launches even if only the CPU was asked for. So a recent trace
+that has operators and no work at all gets a note if no sync returned. If one did, that is a
+warning, or an error if the trace names a stream.
 )";
 
 std::string with_nodes(const Violation& violation) {
@@ -43,7 +49,7 @@ constexpr std::string_view impact =
 constexpr Code lost{"lost", error, "a launch's work must have run, and is not there",
                     "{share:launch} left no work on the device", impact};
 constexpr Code maybe_lost{
-    "maybe-lost", warning, "the same, unless it went to a stream that was still busy",
+    "maybe-lost", warning, "as lost, unless it went to a stream that was still busy",
     "{share:launch} left no work, unless it was still queued on another stream", impact};
 constexpr Code short_replay{"short-replay",
                             warning,
@@ -54,7 +60,7 @@ constexpr Code short_replay{"short-replay",
 constexpr Code no_work{"no-work", warning, "there are launches, and no device work at all",
                        "the trace has {count:launch} but no device work at all", impact};
 constexpr Code host_only =
-    no_work.variant("host-only", note, "the same, but only the CPU may have been asked for");
+    no_work.variant("host-only", note, "as no-work, but only the CPU may have been asked for");
 
 /// The times at which some stream was being captured. A capture takes in other threads' launches.
 class Captures {

@@ -40,7 +40,7 @@ constexpr Code unbalanced{"unbalanced",
                           impact,
                           describe_break};
 constexpr Code maybe_unbalanced =
-    unbalanced.variant("maybe-unbalanced", warning, "the same, but a thread was not profiled");
+    unbalanced.variant("maybe-unbalanced", warning, "as unbalanced, but a thread was not profiled");
 constexpr Code impossible_total{
     "impossible-total",
     error,

@@ -12,9 +12,9 @@ short escape for. That usually means that the profiler read it after it was free
 
 A name whose bytes already break the file's JSON is not reported again.
 
-Placeholders warn: `unknown`, which Kineto writes for any name with an unprintable byte, and `INVALID`,
-for a runtime call that it has no name for. If such a call ran nothing on the device it is a note, and
-no finding in a trace older than late 2024, when every trace had them.
+A placeholder is a warning. Kineto writes `unknown` for any name with an unprintable byte, and
+`INVALID` for a runtime call that it has no name for. If such a call ran nothing on the device, it
+is only a note. In a trace from before late 2024, when every trace had such calls, it is no finding.
 )";
 
 constexpr std::string_view impact =
@@ -24,7 +24,7 @@ constexpr Code garbled{"garbled", error, "a name is blank or garbled",
 constexpr Code placeholder{"placeholder", warning, "a name is `unknown` or `INVALID`",
                            "{share:event} had a placeholder for a name", impact};
 constexpr Code unnamed_call =
-    placeholder.variant("unnamed-call", note, "the same, for a call that ran nothing");
+    placeholder.variant("unnamed-call", note, "as placeholder, for a call that ran nothing");
 
 enum class Health : std::uint8_t { intact, damaged, stand_in };
 

@@ -12,12 +12,14 @@ constexpr std::string_view explanation = R"(
 Every rank of a group must make the same calls, or the job would have hung. So where traces differ, a
 profiler has lost or mislabelled one. Sends and receives are left out.
 
-Windows can cut the ends, so sequences may be shifted against each other by as much as the recordings
-are, and by a quarter besides. Steps other than the first and last must match exactly.
+Recordings start and stop at different moments on different ranks. So the sequences may be shifted
+against each other by as much as the recordings are, and by a quarter besides. Steps other than the
+first and last must match exactly.
 
-Some traces do not say which group a collective was in, as with gloo. Those are compared only if the
-header counts one group, or the collectives span the whole world, and then in any order if there may
-be several such groups. If the header does not count its groups, a difference warns.
+Some traces, such as Gloo's, do not say which group a collective was in. Their collectives are
+compared only if the header counts one group, or if the collectives involve every rank. If several
+groups may involve every rank, their order is ignored. If the header does not count its groups, a
+difference is only a warning.
 )";
 
 constexpr Code differs{
@@ -26,7 +28,7 @@ constexpr Code differs{
     "collectives cannot be matched across ranks after this point; each rank's own times are "
     "unaffected"};
 constexpr Code maybe_differs = differs.variant(
-    "maybe-differs", warning, "the same, but the trace neither names nor counts its groups");
+    "maybe-differs", warning, "as differs, but the trace neither names nor counts its groups");
 
 struct Member {
   std::size_t index;

@@ -7,12 +7,12 @@ namespace tracevet::check::rules::ranks_complete {
 namespace {
 
 constexpr std::string_view explanation = R"(
-Traces are one job's if they were named together or are in one folder, have a rank, and were recorded
-at the same time, in the same steps. Later cycles of a schedule, and other runs, are sets of their own.
-So are the ranks that a tool has merged into one file.
+Traces count as one job's if they were named together or are in one folder, have a rank, and were
+recorded at the same time, in the same steps. Later cycles of a schedule, and other runs, form sets
+of their own. So do the ranks that a tool has merged into one file.
 
-Missing ranks warn, by name. The warning is on the set's first file. A set may be a single trace, unless
-that was named alone, or lies among traces of other world sizes.
+Missing ranks are named in a warning on the set's first file. A single trace counts as a set too,
+unless it was named alone on the command line, or lies among traces of other world sizes.
 )";
 
 constexpr Code repeated_rank{

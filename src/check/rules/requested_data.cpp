@@ -7,8 +7,8 @@ namespace tracevet::check::rules::requested_data {
 namespace {
 
 constexpr std::string_view explanation = R"(
-The header says whether memory, shapes and stacks were asked for. With `profile_all_threads`, PyTorch
-has recorded no allocation at all, and said nothing.
+The header says whether memory, shapes and stacks were asked for. PyTorch can fail to record them in
+silence: with `profile_all_threads`, it has recorded no allocation at all.
 
 Operators are recorded only on the thread that started the profiler, and on autograd's, but Python
 frames on every thread. So a model that runs on another thread leaves frames with no operators. That
@@ -30,8 +30,8 @@ constexpr Code no_operators{"no-operators", warning,
                             "a thread ran PyTorch, and none of its operators is there",
                             "{count:thread} had Python frames but no operator",
                             "what ran there is in no total; `profile_all_threads` records it"};
-constexpr Code maybe_no_operators =
-    no_operators.variant("maybe-no-operators", note, "the same, but it may have run other code");
+constexpr Code maybe_no_operators = no_operators.variant(
+    "maybe-no-operators", note, "as no-operators, but it may have run other code");
 
 bool is_asked(const Trace& trace, std::string_view key) {
   const auto texts = trace.header().texts(key);

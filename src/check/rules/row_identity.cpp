@@ -13,9 +13,11 @@ Viewers group events by pid and tid, and analysers by the `device` and `stream` 
 agree. Sync records may use rows of their own, PyTorch's Python exporter may move a graph's kernels, and
 on some back ends, such as MTIA, a tid is not a stream.
 
-What a row's own events, their launches or their like contradict warns. A stream or device that is given
-on a launch must be its work's. A context is on one device. A stream that the tracer could not name holds
-no copies whose thread was using another.
+It is a warning if an event's device or stream contradicts the rest of the trace:
+
+- a stream or device that is given on a launch must be that of its work;
+- a context belongs to one device;
+- a copy is not filed under an unknown stream while its thread was using a known one.
 )";
 
 std::string with_args(const Violation& violation) {
@@ -36,7 +38,7 @@ constexpr Code odd_thread{
     "{count:host event} had a negative or zero thread id",
     "viewers put them on a row that is not their thread's; times are unaffected"};
 constexpr Code odd_caller =
-    odd_thread.variant("odd-caller", note, "the same, on a thread that has only calls");
+    odd_thread.variant("odd-caller", note, "as odd-thread, on a thread that has only calls");
 constexpr Code unnamed_device{
     "unnamed-device", warning, "a device has no `process_name`",
     "{count:stream} belonged to a device whose row has no name",
@@ -58,8 +60,8 @@ constexpr Code stray_context{
 constexpr Code unknown_stream{
     "unknown-stream", warning, "a copy is on the stream that stands for an unknown one",
     "{count:copy} sat on no real stream, while their thread used another", misfiled};
-constexpr Code unknown_sole_stream =
-    unknown_stream.variant("unknown-sole-stream", note, "the same, but its thread used only one");
+constexpr Code unknown_sole_stream = unknown_stream.variant(
+    "unknown-sole-stream", note, "as unknown-stream, but its thread used only one");
 constexpr Code wide_stream{"wide-stream", warning, "a stream's tid does not fit 32 bits",
                            "{count:stream} had a tid that does not fit 32 bits",
                            "viewers may draw several streams as one; durations are unaffected"};
@@ -295,7 +297,7 @@ void check(const Trace& trace, Audit& audit) {
 
 Rule rule() {
   return {.id = "row-identity",
-          .summary = "An event's row agrees with its args, its launch and its like.",
+          .summary = "An event's row agrees with its args, its launch and similar events.",
           .explanation = explanation,
           .codes = {wrong_row, odd_thread, host_on_device, not_as_launched, stray_context,
                     unknown_stream, unknown_sole_stream, wide_stream, unnamed_device,

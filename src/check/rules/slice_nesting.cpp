@@ -10,13 +10,13 @@ constexpr std::string_view explanation = R"(
 A thread does one thing at a time, so of two slices either one contains the other or they are apart.
 A crossing means that they were timed by different clocks, or that an end was misrecorded.
 
-An overlap within the trace's resolution and the tolerance is ignored, as is an operator that never
-finished. On a back end whose calls are known to overlap, such as MTIA, those warn. So does the record
-of a stream sync that crosses work on its row.
+An overlap that is within the trace's resolution plus the tolerance is ignored, and so is an
+operator that never finished. On a back end whose calls are known to overlap, such as MTIA, a
+crossing call is only a warning. So is the record of a stream sync that crosses work on its row.
 
-An annotation that crosses an operator, another annotation, a Python frame or a kernel is a note. Left
-out are the crossings that healthy traces have: the frames that open and close an annotation, collectives
-that end after their operator, and kernels that overlap each other.
+An annotation that crosses an operator, another annotation, a Python frame or a kernel is a note.
+Healthy traces have three kinds of crossing, which are ignored: the Python frames that open and
+close an annotation, collectives that end after their operator, and kernels that overlap each other.
 )";
 
 std::string describe_crossing(const Violation& pair) {
@@ -33,7 +33,7 @@ constexpr Code crossing{
     "viewers drop or misdraw them, and self times are wrong there; counts are unaffected",
     describe_crossing};
 constexpr Code calls_cross = crossing.variant(
-    "calls-cross", warning, "the same, on a back end whose slices are known to overlap");
+    "calls-cross", warning, "as crossing, on a back end whose slices are known to overlap");
 constexpr Code annotation_crosses{"annotation-crosses",
                                   note,
                                   "an annotation crosses another slice",

@@ -11,9 +11,10 @@ constexpr std::string_view explanation = R"(
 With a schedule, each call of `step()` ends one step and starts the next. The steps of each process
 are judged in order of time. Their copies on device rows are not.
 
-A program that turns CPU collection off across a `step()`, with `toggle_collection_dynamic`, records no
-such step, and a tool may cut one out. That is a note. It is known by a pause in which no operator ran,
-or in which the `External id`s of the thread run on with none missing.
+A step is missing if the program had turned CPU collection off with `toggle_collection_dynamic` when
+it called `step()`, or if a tool cut the step out. That is only a note. tracevet recognises it by a
+pause in which no operator ran, or by `External id`s that continue across the pause with none
+missing.
 
 A last step with nothing in it is a note too. A loop that ends before its schedule leaves one.
 )";

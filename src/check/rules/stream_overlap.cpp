@@ -7,9 +7,9 @@ constexpr std::string_view explanation = R"(
 Overlap usually means that an end was stamped late. It is never an error, since hardware can start
 a kernel while the last one drains, and within a microsecond it is only a note.
 
-Where the launch can ask for it, as with CUDA's programmatic dependent launch and graphs, it is no
-finding, unless the earlier kernel goes on for over 100 ms, or outlasts the later one by over 100 us.
-Nor is it where an exporter has put several streams on one row.
+Some launches can ask for overlap, as CUDA's programmatic dependent launches and graphs do. Their
+overlap is no finding, unless the earlier kernel goes on for over 100 ms, or outlasts the later one
+by over 100 us. Overlap is also ignored where an exporter has put several streams on one row.
 
 A stream also runs one thread's kernels in the order of their launches. If not, a time, a stream or an id
 is wrong.
@@ -29,7 +29,7 @@ constexpr Code overlap{"overlap",
                        "was busy; counts are unaffected",
                        describe_overlap};
 constexpr Code slight_overlap =
-    overlap.variant("slight-overlap", note, "the same, by less than 1 us beyond rounding");
+    overlap.variant("slight-overlap", note, "as overlap, by less than 1 us beyond rounding");
 constexpr Code out_of_order{
     "out-of-order",
     warning,

@@ -8,8 +8,9 @@ namespace tracevet::check::rules::sync_after_work {
 namespace {
 
 constexpr std::string_view explanation = R"(
-This bounds the device clock from the other side than `launch-before-work`: work that ends after a
-sync returned has been placed too late, or given too long a duration.
+Work that ends after the sync that waited for it has been placed too late, or given too long a
+duration. This rule catches a device clock that is late, as `launch-before-work` catches one that is
+early.
 
 A device sync waits for all that was launched before it. Stream and event syncs are judged only where
 the trace names their stream. A blocking copy waits for itself, unless it is from pageable memory or
@@ -66,9 +67,9 @@ constexpr Code late{
     "the device clock is late, or that work's duration too long; host times are unaffected",
     with_lag};
 constexpr Code slightly_late =
-    late.variant("slightly-late", warning, "the same, within the tolerance");
+    late.variant("slightly-late", warning, "as late, within the tolerance");
 constexpr Code maybe_late =
-    late.variant("maybe-late", warning, "the same, but the sync may have been for another device");
+    late.variant("maybe-late", warning, "as late, but the sync may have been for another device");
 
 /// Each sync, with the last to end of the work that it waited for.
 void pair_syncs(const Trace& trace, Violations& certain, Violations& likely) {

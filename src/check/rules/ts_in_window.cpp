@@ -11,11 +11,13 @@ constexpr std::string_view explanation = R"(
 The recording runs from the start of the `Trace` span to `Record Window End`. Metadata events are not
 judged. The tolerance is how far outside an event must start to be at fault.
 
-With no window in the trace, the recording starts with the first host event. Queued kernels can run
-long after the last one, so only a time more than a day from the others is late.
+If the trace does not mark its recording, that is taken to start with the first host event. Queued
+kernels can run long after the last host event, so a time is then late only if it is more than a day
+after the others.
 
-Some tools count time from the first event. Zero is a real time if the first other event follows within
-a second, unless it is that of work which was launched later, or of a slice with no duration.
+Some tools count time from the first event. A time of zero is therefore accepted if the next event
+follows within a second. It is never accepted for a slice with no duration, or for work that was
+launched later.
 )";
 
 constexpr Code zero{"zero", error, "a timestamp is zero", "{share:event} had a timestamp of zero",

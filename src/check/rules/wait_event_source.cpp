@@ -10,9 +10,10 @@ constexpr std::string_view explanation = R"(
 `wait_on_cuda_event_record_corr_id` tells which `cudaEventRecord` a stream or the host waited for. Events
 are reused, so a careless lookup finds a later record, or one from an earlier recording.
 
--1 names none. A record that is not in the trace warns, since it may have been made during warm-up.
+A value of -1 names no record. A record that is not in the trace is only a warning, since it may
+have been made during warm-up.
 
-Where the device records syncs, one that has no record warns.
+If the trace has device records of syncs, a sync that lacks one is a warning.
 )";
 
 std::string with_source(const Violation& violation) {

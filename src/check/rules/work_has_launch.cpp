@@ -12,10 +12,11 @@ Every kernel, copy and memset shares its correlation id with the call that start
 missing, typically because the tracer does not know a new launch function, the work belongs to no
 operator.
 
-Work launched before the recording is not at fault. It is known by an id lower than any call's, unless the
-trace holds its flow start or its operator, or newer work ran ahead of it on its stream. Some back ends,
-such as MTIA, give part of their work no id. A trace with no calls at all warns, if its work has ids or it
-has no operators either.
+Work that was launched before the recording is not at fault. tracevet assumes this of work whose id
+is lower than that of every call, unless the trace holds its flow start or its operator, or newer
+work ran ahead of it on its stream. Some back ends, such as MTIA, give part of their work no id.
+
+A trace with no calls at all gets a warning, if its work has ids or it has no operators either.
 )";
 
 constexpr std::string_view impact =
