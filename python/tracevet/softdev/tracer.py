@@ -15,7 +15,7 @@ import torch
 
 from tracevet.softdev import library
 from tracevet.worker.errors import UnsupportedError
-from tracevet.worker.overlay import file_at, loaded_file
+from tracevet.worker.overlay import kineto_library
 
 
 class Tracer(Protocol):
@@ -98,14 +98,6 @@ def _name_devices_for_python_exporter(name: str, count: int) -> None:
             device_count=lambda: count, get_device_properties=lambda _: _Properties(name=name)
         )
         exporter.torch = _TorchWith("cuda", cuda)
-
-
-def kineto_library() -> Path:
-    """An overlay, if one is preloaded, or else PyTorch's own library."""
-    entrance = getattr(ctypes.CDLL(None), "libkineto_init", None)
-    if entrance is None:
-        return loaded_file("libtorch_cpu.so")
-    return Path(file_at(ctypes.cast(entrance, ctypes.c_void_p).value or 0))
 
 
 def _names_symbol(elf: Path, symbol: str) -> bool:

@@ -55,7 +55,10 @@ def main() -> None:
         _exit_now(0 if outcome in ("done", "unsupported") else 1)
     # Unloading PyTorch takes ten times as long as most scenarios, so only fresh workers do it.
     if is_forked:
+        from tracevet.worker.overlay import finalize_overlay
+
         atexit._run_exitfuncs()
+        finalize_overlay()
         _exit_now(0)
 
 

@@ -1,7 +1,8 @@
-"""Tells where PyTorch's files are, and where its calls to Kineto lead."""
+"""Tells where PyTorch's files are and where its calls to Kineto lead, and ends an overlay."""
 
 import ctypes
 import importlib.util
+import itertools
 import os
 import sys
 from collections.abc import Mapping
@@ -10,11 +11,24 @@ from typing import Any, NamedTuple
 
 from tracevet.worker.errors import UnsupportedError
 
+RTLD_DI_LINKMAP = 2
+DT_FINI_ARRAY, DT_FINI_ARRAYSZ = 26, 28
+
 
 class Region(NamedTuple):
     start: int
     end: int
     file: str
+
+
+class LinkMap(ctypes.Structure):
+    """The start of the dynamic loader's `struct link_map`."""
+
+    _fields_ = (
+        ("base", ctypes.c_size_t),
+        ("name", ctypes.c_char_p),
+        ("dynamic", ctypes.POINTER(ctypes.c_size_t * 2)),  # Pairs of a tag and its value.
+    )
 
 
 def locate() -> dict[str, Any]:
@@ -45,6 +59,36 @@ def bind(request: Mapping[str, Any]) -> dict[str, Any]:
         return file_at(ctypes.c_size_t.from_address(base + offset).value)
 
     return {"targets": {symbol: target(offset) for symbol, offset in request["slots"].items()}}
+
+
+def kineto_library() -> Path:
+    """An overlay, if one is preloaded, or else PyTorch's own library."""
+    return _overlay() or loaded_file("libtorch_cpu.so")
+
+
+def finalize_overlay() -> None:
+    """Runs an overlay's destructors as `exit` would, so that a coverage build writes its counts.
+
+    The process must end next.
+    """
+    overlay = _overlay()
+    if overlay is None or overlay.name == "libtorch_cpu.so":
+        return
+    handle, found = ctypes.c_void_p(ctypes.CDLL(str(overlay))._handle), ctypes.POINTER(LinkMap)()
+    ctypes.CDLL("libdl.so.2").dlinfo(handle, RTLD_DI_LINKMAP, ctypes.byref(found))
+    library = found.contents
+    tags = dict(itertools.takewhile(lambda entry: entry[0] != 0, library.dynamic))
+    function = ctypes.CFUNCTYPE(None)
+    array = function * (tags.get(DT_FINI_ARRAYSZ, 0) // ctypes.sizeof(function))
+    for destructor in reversed(array.from_address(library.base + tags.get(DT_FINI_ARRAY, 0))):
+        destructor()
+
+
+def _overlay() -> "Path | None":
+    entrance = getattr(ctypes.CDLL(None), "libkineto_init", None)
+    if entrance is None:
+        return None
+    return Path(file_at(ctypes.cast(entrance, ctypes.c_void_p).value or 0))
 
 
 def file_at(address: int) -> str:
