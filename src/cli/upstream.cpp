@@ -19,7 +19,8 @@ class Upstream final : public Command {
     common_.declare(arguments, "For each test; 300 by default");
     arguments.text("--disabled-tests", "FILE", upstream_.disabled_tests,
                    "PyTorch's JSON file of tests to skip");
-    arguments.texts("--deselected", "FILE", upstream_.deselected, "Node ids to skip, one a line");
+    arguments.texts("--deselected", "FILE", upstream_.deselected,
+                    "Node ids to skip: one a line, or a script with a bash array of them");
     arguments.texts("--import-deselected", "FILE", to_import_,
                     "Print such a list as known failures, and run nothing");
     arguments.flag("--audit", upstream_.audit,

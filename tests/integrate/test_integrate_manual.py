@@ -51,7 +51,7 @@ def test_the_commands_for_upstream_tests(tracevet, tmp_path):
     test = "def test_memory(self=None): assert not __import__('os').path.exists('tracevet.toml')"
     files = {
         "pytest.ini": "",
-        "deselected.txt": blocks("upstream-tests.md", "text")[0],
+        ".github/scripts/config_cpu.sh": blocks("upstream-tests.md", "bash")[0],
         "test/profiler/test_profiler.py": f"class TestProfiler:\n    {test}",
         "test/profiler/test_execution_trace.py": test,
     }

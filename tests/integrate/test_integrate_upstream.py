@@ -187,6 +187,55 @@ def test_a_shard_runs_its_part_and_knows_the_rest(upstream, tracevet):
     assert "missing test_a.py::test_one" in tracevet("report", "tracevet-out").out
 
 
+def test_fail_fast_stops_once_a_failure_is_certain(upstream, tracevet):
+    first = """
+import pathlib
+def test_known(): raise ValueError("a known bug")
+def test_passes(): pass
+def test_fails():
+    with pathlib.Path("tries").open("a") as tries: tries.write("x")
+    assert False
+def test_next(): pass
+"""
+    later = "import pathlib\ndef test_later(): pathlib.Path('ran').touch()"
+    files = {"test_listed.py": first, "test_z.py": later, "tracevet.toml": KNOWN}
+    done = upstream(files, "test_listed.py", "test_z.py", "--fail-fast")
+    assert (done.status, done.json["complete"]) == (1, False)
+    assert by_name(done) == {"known": "known-fail", "passes": "pass", "fails": "fail"}
+    assert (tracevet.folder / "tries").read_text() == "xx"
+    assert not (tracevet.folder / "ran").exists()
+    missing = tracevet("report", "tracevet-out", "--format", "json").json["missing"]
+    unrun = ["test_listed.py::test_next", "test_z.py::test_later"]
+    assert [gap["scenario"] for gap in missing] == unrun
+
+
+def test_fail_fast_stops_at_a_file_that_does_not_import(upstream):
+    files = {"test_a.py": "def test_a(): pass", "test_b.py": "import absent_module"}
+    done = upstream(files, *files, "--fail-fast")
+    assert (done.status, done.json["complete"]) == (1, False)
+    assert by_name(done) == {"test_b.py": "broken"}
+
+
+def test_fail_fast_goes_on_after_a_test_that_may_flake(upstream):
+    text = """
+import os, pathlib
+def test_flakes():
+    first = not os.path.exists("tried")
+    pathlib.Path("tried").touch()
+    assert not first
+def test_next(): pass
+"""
+    known = """
+[[known]]
+test = "test_a.py::test_flakes"
+action = "flaky"
+code = "fail"
+reason = "a race"
+"""
+    done = upstream({"test_a.py": text, "tracevet.toml": known}, "test_a.py", "--fail-fast")
+    assert (done.status, done.json["complete"], by_name(done)["next"]) == (0, True, "pass")
+
+
 @pytest.fixture
 def rocm_build(tmp_path):
     """The environment in which PyTorch says that it was built for ROCm."""

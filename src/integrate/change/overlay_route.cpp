@@ -85,7 +85,7 @@ class OverlayRoute {
     if (!change_.host_files.empty())
       tell(model::Severity::warning,
            "the change to " + util::list_some(change_.host_files) + " is not tested");
-    if (!settings_.tests.empty())
+    if (!settings_.recipe.tests.empty())
       tell(model::Severity::warning, "the host's own tests are not run; they need --route source");
   }
 

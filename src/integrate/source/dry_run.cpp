@@ -55,7 +55,7 @@ model::Integration plan_from_source(const SourceSettings& settings, const Source
   }
   if (options.part != Part::build) {
     plan_all("install", recipe.install);
-    if (!settings.tests.empty()) plan("tests", settings.describe_tests());
+    if (!settings.recipe.tests.empty()) plan("tests", settings.describe_tests());
     plan("suite", settings.describe_suite(recipe.backends()));
   }
   hold_sources(settings);

@@ -4,7 +4,7 @@
 
 #include "integrate/source/builder.hpp"
 #include "integrate/source/inputs.hpp"
-#include "integrate/upstream/lists.hpp"
+#include "integrate/upstream/deselected.hpp"
 #include "integrate/upstream/upstream.hpp"
 #include "suite/machine.hpp"
 #include "suite/out_folder.hpp"
@@ -63,7 +63,7 @@ class SourceRoute {
     suite::select_scenarios(suite::find_scenarios(options_.run.settings.scenario_folders),
                             settings_.scenarios);
     const suite::Demands demands(registry_, settings_.recipe.backends(), "", {});
-    for (const std::string& file : settings_.deselected) read_deselected(file);
+    for (const std::string& file : settings_.recipe.deselected) read_deselected(file);
   }
 
   void build_and_test() {
@@ -77,7 +77,7 @@ class SourceRoute {
                             .host_commit = build.host_commit};
     if (options_.part == Part::build) return;
     builder.install();
-    if (!settings_.tests.empty())
+    if (!settings_.recipe.tests.empty())
       steps_.perform("tests", settings_.describe_tests(), [&] { run_tests(builder.python()); });
     steps_.perform("suite", settings_.describe_suite(settings_.recipe.backends()),
                    [&] { run_suite(builder.python()); });
@@ -93,10 +93,10 @@ class SourceRoute {
     options.known = options_.known_tests;
     options.time_limit = settings_.test_timeout;
     report_ = run_upstream(registry_,
-                           {.tests = settings_.tests,
+                           {.tests = settings_.recipe.tests,
                             .directory = host_.folder(),
                             .disabled_tests = settings_.disabled_tests,
-                            .deselected = settings_.deselected,
+                            .deselected = settings_.recipe.deselected,
                             .audit = options_.audit},
                            options);
   }

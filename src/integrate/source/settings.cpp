@@ -71,11 +71,21 @@ fs::path parse_submodule(const config::Table& table) {
   return path;
 }
 
+std::vector<std::string> files(const config::Table& table, std::string_view key,
+                               const fs::path& base) {
+  std::vector<std::string> paths = table.texts(key);
+  for (std::string& path : paths) {
+    path = resolve(base, path);
+    if (!fs::is_regular_file(path)) table.fail(key, util::quote(path) + " is no file");
+  }
+  return paths;
+}
+
 /// A key of the back end's own table replaces the one that all back ends share.
 Recipe parse_recipe(const backend::Profile* profile, const config::Table& own,
                     const config::Table& shared, const fs::path& base) {
-  own.allow_only(
-      {"setup", "python", "environment", "prepare", "build", "install", "build_kineto", "library"});
+  own.allow_only({"setup", "python", "environment", "prepare", "build", "install", "build_kineto",
+                  "library", "tests", "deselected"});
   const auto holder = [&](std::string_view key) -> const config::Table& {
     return own.has(key) ? own : shared;
   };
@@ -85,7 +95,9 @@ Recipe parse_recipe(const backend::Profile* profile, const config::Table& own,
                 .build = holder("build").texts("build"),
                 .install = holder("install").texts("install"),
                 .build_kineto = holder("build_kineto").texts("build_kineto"),
-                .library = inner_path(holder("library").string("library").value_or(""))};
+                .library = inner_path(holder("library").string("library").value_or("")),
+                .tests = holder("tests").texts("tests"),
+                .deselected = files(holder("deselected"), "deselected", base)};
   if (recipe.build.empty() && recipe.build_kineto.empty()) {
     holder("build").fail("build",
                          "'build_kineto' or 'build' must list the commands that build "
@@ -133,16 +145,6 @@ Recipe choose_recipe(const config::Table& table, const fs::path& base,
                     names.empty() ? "" : ": " + util::join(names, ", "));
 }
 
-std::vector<std::string> files(const config::Table& table, std::string_view key,
-                               const fs::path& base) {
-  std::vector<std::string> paths = table.texts(key);
-  for (std::string& path : paths) {
-    path = resolve(base, path);
-    if (!fs::is_regular_file(path)) table.fail(key, util::quote(path) + " is no file");
-  }
-  return paths;
-}
-
 }  // namespace
 
 std::string Recipe::vendor() const {
@@ -163,8 +165,6 @@ SourceSettings SourceSettings::parse(const config::Table& table, const fs::path&
                           .submodule = parse_submodule(table),
                           .candidate = folder(table, "candidate", base),
                           .inputs = files(table, "inputs", base),
-                          .tests = table.texts("tests"),
-                          .deselected = files(table, "deselected", base),
                           .scenarios = table.texts("scenarios"),
                           .recipe = choose_recipe(table, base, registry, backends)};
   parse_host(table, base, settings);
@@ -183,7 +183,9 @@ std::string SourceSettings::describe_swap() const {
   return fmt::format("{} -> {}", (host() / submodule).native(), candidate.native());
 }
 
-std::string SourceSettings::describe_tests() const { return "pytest " + util::shell_join(tests); }
+std::string SourceSettings::describe_tests() const {
+  return "pytest " + util::shell_join(recipe.tests);
+}
 
 std::string SourceSettings::describe_suite(const std::vector<std::string>& backends) const {
   return fmt::format(

@@ -12,7 +12,7 @@
 
 namespace tracevet::integrate {
 
-/// The user's way of building for one back end. Commands are lines for bash.
+/// The user's way of building and testing for one back end. Commands are lines for bash.
 struct Recipe {
   const backend::Profile* profile = nullptr;  ///< None if the user leaves that to the commands.
   std::filesystem::path setup;                ///< A script to source, if any.
@@ -23,6 +23,8 @@ struct Recipe {
   std::vector<std::string> install;  ///< If there are any, the build leaves files that can travel.
   std::vector<std::string> build_kineto;
   std::filesystem::path library;  ///< What those leave, from Kineto's root.
+  std::vector<std::string> tests;
+  std::vector<std::string> deselected;
 
   std::string name() const { return profile == nullptr ? "default" : profile->name; }
   /// The back end whose vendor's code a build must have. Empty if none was named.
@@ -43,9 +45,7 @@ struct SourceSettings {
   std::filesystem::path submodule;  ///< Or a plain folder.
   std::filesystem::path candidate;
   std::vector<std::string> inputs;  ///< Further files on which the build depends.
-  std::vector<std::string> tests;
   std::string disabled_tests;
-  std::vector<std::string> deselected;
   std::optional<std::chrono::seconds> test_timeout;
   std::vector<std::string> scenarios;
   Recipe recipe;

@@ -14,7 +14,7 @@ using model::Status;
 
 void BackendRun::run(const UpstreamOptions& upstream, const suite::OutFolder& out) {
   options_.on_activity("collecting tests");
-  const Collection collection = collect(sessions_, upstream.tests);
+  const Collection collection = collect(pytest_, upstream.tests);
   root_ = collection.root;
   std::vector<File> files = plan(collection.tests);
   for (const auto& [file, outcome] : collection.uncollected) {
@@ -46,7 +46,7 @@ std::vector<BackendRun::File> BackendRun::plan(const std::vector<Test>& tests) {
     const Test& test = tests[index];
     util::hold_as_input(test.file);
     const auto shard = static_cast<unsigned>(index % options_.shard.count) + 1;
-    report_.planned.push_back({sessions_.setting().profile.name, test.id, shard});
+    report_.planned.push_back({pytest_.options().profile.name, test.id, shard});
     if (shard != options_.shard.index) continue;
     auto file = std::ranges::find(files, test.file, [](const File& it) { return it.itself.file; });
     if (file == files.end())
@@ -58,7 +58,7 @@ std::vector<BackendRun::File> BackendRun::plan(const std::vector<Test>& tests) {
 
 BackendRun::Id BackendRun::enqueue(const Test& test) {
   const std::string path = std::filesystem::proximate(test.file);
-  return queue_.add(sessions_.setting().profile, test.id,
+  return queue_.add(pytest_.options().profile, test.id,
                     test.selector.empty() ? path : path + "::" + test.selector,
                     excuses_.applicable(test));
 }
@@ -89,7 +89,7 @@ void BackendRun::run_session(File& file, Tests waiting) {
     if (event.at("event") == "finish") record(selector, outcome_of(event));
     return !is_cut_short;
   };
-  const Ending ending = sessions_.run({"--rootdir", root_, file.itself.file}, wanted, listen);
+  const PytestExit ending = pytest_.run({"--rootdir", root_, file.itself.file}, wanted, listen);
   if (is_cut_short) return;
 
   Outcome outcome = ending.outcome;
@@ -113,7 +113,7 @@ void BackendRun::run_session(File& file, Tests waiting) {
 }
 
 Outcome BackendRun::located(Outcome outcome) const {
-  outcome.folder = sessions_.setting().logs;
+  outcome.folder = pytest_.options().logs;
   return outcome;
 }
 

@@ -14,9 +14,9 @@ namespace tracevet::integrate {
 /// down; then a new one runs the rest. Second attempts come last, in a process of their own.
 class BackendRun {
  public:
-  BackendRun(Sessions::Setting setting, Excuses excuses, suite::TestQueue& queue,
+  BackendRun(PytestLauncher::Options pytest, Excuses excuses, suite::TestQueue& queue,
              const suite::RunOptions& options, model::RunReport& report)
-      : sessions_(std::move(setting)),
+      : pytest_(std::move(pytest)),
         excuses_(std::move(excuses)),
         queue_(queue),
         options_(options),
@@ -42,7 +42,7 @@ class BackendRun {
   void run_session(File& file, Tests waiting);
   model::Outcome located(model::Outcome outcome) const;
 
-  Sessions sessions_;
+  PytestLauncher pytest_;
   Excuses excuses_;
   suite::TestQueue& queue_;
   const suite::RunOptions& options_;

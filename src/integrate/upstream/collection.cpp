@@ -45,7 +45,7 @@ void take(const Json& event, Collection& collection) {
 }
 
 /// pytest starts each line of its own complaints with "ERROR", and those of an exception with "E".
-std::string complaint_in(const Ending& ending) {
+std::string complaint_in(const PytestExit& ending) {
   const std::vector<std::string_view> lines = util::lines_of(ending.outcome.detail);
   for (const std::string_view start : {"E  ", "ERROR: "}) {
     for (const std::string_view line : lines) {
@@ -56,9 +56,9 @@ std::string complaint_in(const Ending& ending) {
                        : fmt::format("{}: {}", ending.outcome.reason, lines.back());
 }
 
-[[noreturn]] void refuse(std::string_view cause, const Sessions& sessions) {
+[[noreturn]] void refuse(std::string_view cause, const PytestLauncher& pytest) {
   throw util::Error("no tests were collected: {}; see the logs in {}", util::printable(cause),
-                    util::quote(sessions.setting().logs.native()));
+                    util::quote(pytest.options().logs.native()));
 }
 
 }  // namespace
@@ -71,27 +71,27 @@ void require_files(const std::vector<std::string>& arguments, const fs::path& di
   }
 }
 
-Collection collect(Sessions& sessions, std::vector<std::string> arguments) {
-  const fs::path& directory = sessions.setting().directory;
+Collection collect(PytestLauncher& pytest, std::vector<std::string> arguments) {
+  const fs::path& directory = pytest.options().directory;
   Collection collection;
   std::set<std::string> ignored;
   while (!arguments.empty()) {
     std::vector<std::string> words(ignored.begin(), ignored.end());
     words.insert(words.end(), arguments.begin(), arguments.end());
-    const Ending ending = sessions.run(words, {}, [&](const Json& event) {
+    const PytestExit ending = pytest.run(words, {}, [&](const Json& event) {
       take(event, collection);
       return true;
     });
     if (!ending.unfinished) {
       if (collection.root.empty() || ending.pytest_status == pytest_internal_error ||
           ending.pytest_status == pytest_usage_error)
-        refuse(complaint_in(ending), sessions);
+        refuse(complaint_in(ending), pytest);
       break;
     }
     add_uncollected(collection, *ending.unfinished, ending.outcome);
     const fs::path culprit = test_of(*ending.unfinished).file;
     if (!ignored.insert("--ignore=" + culprit.native()).second)
-      refuse(ending.outcome.reason, sessions);
+      refuse(ending.outcome.reason, pytest);
     // pytest ignores no file that it is given by name.
     std::erase_if(arguments, [&](const std::string& argument) {
       return file_of(argument, directory) == fs::weakly_canonical(culprit);
@@ -99,9 +99,9 @@ Collection collect(Sessions& sessions, std::vector<std::string> arguments) {
   }
 
   if (!collection.tests.empty()) return collection;
-  if (collection.uncollected.empty()) refuse("pytest found none there", sessions);
+  if (collection.uncollected.empty()) refuse("pytest found none there", pytest);
   const auto& [file, outcome] = collection.uncollected.front();
-  refuse(fmt::format("{}: {}", file.id, outcome.reason), sessions);
+  refuse(fmt::format("{}: {}", file.id, outcome.reason), pytest);
 }
 
 model::Outcome outcome_of(const Json& event) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "integrate/upstream/session.hpp"
+#include "integrate/upstream/pytest_launcher.hpp"
 #include "integrate/upstream/test.hpp"
 
 namespace tracevet::integrate {
@@ -27,7 +27,7 @@ void require_files(const std::vector<std::string>& arguments,
 
 /// Asks pytest which tests the files, folders and node ids name. A file that takes pytest down is
 /// left out of the next try. Throws Error if no test is left.
-Collection collect(Sessions& sessions, std::vector<std::string> arguments);
+Collection collect(PytestLauncher& pytest, std::vector<std::string> arguments);
 
 /// The outcome that a "finish" or "uncollected" event tells of.
 model::Outcome outcome_of(const suite::Json& event);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "integrate/upstream/collection.hpp"
-#include "integrate/upstream/lists.hpp"
+#include "integrate/upstream/disabled_tests.hpp"
 #include "suite/known/entry.hpp"
 
 namespace tracevet::integrate {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "integrate/upstream/backend_run.hpp"
+#include "integrate/upstream/deselected.hpp"
 #include "integrate/upstream/variables.hpp"
 #include "suite/doctor.hpp"
 #include "suite/out_folder.hpp"
@@ -93,20 +94,19 @@ model::RunReport run_upstream(const backend::Registry& registry, const UpstreamO
   suite::TestQueue queue(options, report);
   for (const std::string& name : backends) {
     const backend::Profile& profile = registry.named(name);
-    Sessions::Setting setting{launcher,
-                              supervisor,
-                              profile,
-                              variables,
-                              upstream.directory,
-                              out.folder_for(name, "upstream-tests"),
-                              options.time_limit.value_or(usual_time_limit)};
-    setting.environment.insert(profile.torch->environment.begin(),
-                               profile.torch->environment.end());
-    const auto claim = suite::OutFolder::claim(setting.logs);
+    PytestLauncher::Options pytest{launcher,
+                                   supervisor,
+                                   profile,
+                                   variables,
+                                   upstream.directory,
+                                   out.folder_for(name, "upstream-tests"),
+                                   options.time_limit.value_or(usual_time_limit)};
+    pytest.environment.insert(profile.torch->environment.begin(), profile.torch->environment.end());
+    const auto claim = suite::OutFolder::claim(pytest.logs);
     Excuses excuses(known, disabled, suite::circumstances_of(report.facts, name),
                     platforms_of(registry, report.facts),
                     upstream.audit ? Skips::audit : Skips::honour);
-    BackendRun(std::move(setting), std::move(excuses), queue, options, report).run(upstream, out);
+    BackendRun(std::move(pytest), std::move(excuses), queue, options, report).run(upstream, out);
   }
   queue.finish();
   out.save(options.amend(report));

@@ -6,9 +6,6 @@
 #include <vector>
 
 #include "integrate/upstream/test.hpp"
-#include "suite/known/entry.hpp"
-
-// Lists of tests not to run, as other tools keep them.
 
 namespace tracevet::integrate {
 
@@ -28,9 +25,5 @@ struct DisabledTest {
 
 /// Throws Error if the file is anything else.
 std::vector<DisabledTest> read_disabled_tests(const std::filesystem::path& file);
-
-/// A known failure that skips each node id of the file. The comment after an id, or else the one
-/// above it, is the reason. Throws Error for a line that is no node id.
-std::vector<suite::KnownEntry> read_deselected(const std::filesystem::path& file);
 
 }  // namespace tracevet::integrate

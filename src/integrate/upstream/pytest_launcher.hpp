@@ -13,7 +13,7 @@
 namespace tracevet::integrate {
 
 /// How a pytest process ended.
-struct Ending {
+struct PytestExit {
   /// A pass, crash or timeout, with what it printed since it last began something, and how long
   /// that took.
   model::Outcome outcome;
@@ -23,9 +23,9 @@ struct Ending {
 };
 
 /// Starts pytest processes, one at a time. The other side is python/tracevet/worker/upstream.py.
-class Sessions {
+class PytestLauncher {
  public:
-  struct Setting {
+  struct Options {
     suite::WorkerLauncher& launcher;
     const util::Supervisor& supervisor;
     const backend::Profile& profile;
@@ -37,17 +37,17 @@ class Sessions {
   /// Takes each event of the journal, and returns whether the process is to go on.
   using Listener = std::function<bool(const suite::Json& event)>;
 
-  explicit Sessions(Setting setting) : setting_(std::move(setting)) {}
+  explicit PytestLauncher(Options options) : options_(std::move(options)) {}
 
   /// Runs the tests whose selectors are `wanted`; with none, only collects.
   /// Throws Error if the Python has no pytest.
-  Ending run(std::vector<std::string> arguments, const std::vector<std::string>& wanted,
-             const Listener& listener);
+  PytestExit run(std::vector<std::string> arguments, const std::vector<std::string>& wanted,
+                 const Listener& listener);
 
-  const Setting& setting() const { return setting_; }
+  const Options& options() const { return options_; }
 
  private:
-  Setting setting_;
+  Options options_;
   std::size_t started_ = 0;
 };
 

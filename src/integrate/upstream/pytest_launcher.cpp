@@ -1,4 +1,4 @@
-#include "integrate/upstream/session.hpp"
+#include "integrate/upstream/pytest_launcher.hpp"
 
 #include <algorithm>
 #include <array>
@@ -70,32 +70,32 @@ model::Outcome outcome_of(const suite::Watchdog& worker, bool is_midway) {
 
 }  // namespace
 
-Ending Sessions::run(std::vector<std::string> arguments, const std::vector<std::string>& wanted,
-                     const Listener& listener) {
-  suite::WorkerLauncher& launcher = setting_.launcher;
+PytestExit PytestLauncher::run(std::vector<std::string> arguments,
+                               const std::vector<std::string>& wanted, const Listener& listener) {
+  suite::WorkerLauncher& launcher = options_.launcher;
   const fs::path journal_path = launcher.scratch_path();
   Journal journal(journal_path);
   arguments.insert(arguments.begin(), {"-o", "cache_dir=" + launcher.scratch_path().native()});
   Json request{{"action", "pytest"},
-               {"backend", suite::describe_backend(setting_.profile)},
-               {"folder", setting_.directory},
+               {"backend", suite::describe_backend(options_.profile)},
+               {"folder", options_.directory},
                {"journal", journal_path},
                {"arguments", arguments}};
   if (!wanted.empty()) request["wanted"] = wanted;
 
-  const fs::path log = setting_.logs / fmt::format("worker-{}.log", ++started_);
-  suite::Watchdog worker(launcher.start(std::move(request), setting_.environment, log), log,
-                         std::max<std::chrono::seconds>(setting_.time_limit, least_time_to_start));
-  Ending ending;
+  const fs::path log = options_.logs / fmt::format("worker-{}.log", ++started_);
+  suite::Watchdog worker(launcher.start(std::move(request), options_.environment, log), log,
+                         std::max<std::chrono::seconds>(options_.time_limit, least_time_to_start));
+  PytestExit ending;
   for (bool has_ended = false; !has_ended;) {
-    setting_.supervisor.wait(Clock::now() + poll_interval);
+    options_.supervisor.wait(Clock::now() + poll_interval);
     // In this order, so that nothing that it wrote before it died is missed.
     has_ended = worker.has_ended();
     while (const std::optional<Json> event = journal.next()) {
       const std::string kind = event->at("event");
       ending.unfinished = kind == "start" || kind == "import" ? event : std::nullopt;
       if (!listener(*event)) return {};
-      worker.restart(limit_after(kind, setting_.time_limit));
+      worker.restart(limit_after(kind, options_.time_limit));
       has_ended = worker.has_ended();
     }
   }

@@ -1,4 +1,4 @@
-#include "integrate/upstream/lists.hpp"
+#include "integrate/upstream/disabled_tests.hpp"
 
 #include <algorithm>
 
@@ -44,23 +44,6 @@ DisabledTest parse_disabled(const std::string& key, const Json& value) {
           .platforms = value.back()};
 }
 
-/// Lines may come straight from a command line or a shell array.
-std::string_view bare_id(std::string_view line) {
-  if (line.ends_with('\\')) line = util::trim(line.substr(0, line.size() - 1));
-  if (constexpr std::string_view option = "--deselect"; line.starts_with(option))
-    line = util::trim(line.substr(std::min(option.size() + 1, line.size())));
-  const bool is_quoted = line.size() > 1 && line.front() == line.back() &&
-                         (line.front() == '"' || line.front() == '\'');
-  return is_quoted ? line.substr(1, line.size() - 2) : line;
-}
-
-/// One within a test's parameters is part of its id.
-std::size_t start_of_comment(std::string_view line) {
-  if (line.starts_with('#')) return 0;
-  const std::size_t first = line.find(" #");
-  return line.find('[') < first ? line.find(" #", line.find(']')) : first;
-}
-
 }  // namespace
 
 bool DisabledTest::holds_on(const std::map<std::string, bool>& known_platforms) const {
@@ -91,39 +74,6 @@ std::vector<DisabledTest> read_disabled_tests(const std::filesystem::path& file)
     throw util::Error(
         R"-({} is no disabled-tests file: {}; write {{"test_x (__main__.Class)": [URL, [PLATFORMS]]}})-",
         util::quote(file.native()), util::printable(error.what()));
-  }
-  return entries;
-}
-
-std::vector<suite::KnownEntry> read_deselected(const std::filesystem::path& file) {
-  const std::string text = util::read_text(file);
-  std::vector<suite::KnownEntry> entries;
-  std::string heading;
-  bool is_in_heading = false;
-  std::size_t number = 0;
-  for (const std::string_view whole : util::lines_of(text)) {
-    ++number;
-    const std::string_view line = util::trim(whole);
-    const std::size_t split = std::min(start_of_comment(line), line.size());
-    const std::string_view id = bare_id(util::trim(line.substr(0, split)));
-    const std::string_view rest = line.substr(split);
-    const std::string_view comment =
-        util::trim(rest.substr(std::min(rest.find_first_not_of("# "), rest.size())));
-    if (id.empty()) {
-      heading = is_in_heading && !line.empty() ? fmt::format("{} {}", heading, comment) : comment;
-      is_in_heading = !line.empty();
-      continue;
-    }
-    is_in_heading = false;
-    suite::KnownEntry entry{.test = std::string(id), .action = suite::Action::skip};
-    if (!entry.names_pytest_tests()) {
-      throw util::Error("{}:{}: {} is no node id; write it as test_file.py::Class::test_name",
-                        util::printable(file.native()), number, util::quote(id));
-    }
-    entry.excuse.reason = comment.empty() ? util::trim(heading) : comment;
-    if (entry.excuse.reason.empty())
-      entry.excuse.reason = "deselected in " + file.filename().native();
-    entries.push_back(std::move(entry));
   }
   return entries;
 }
