@@ -55,7 +55,8 @@ target_include_directories(tracevet_core PUBLIC src)
 target_link_libraries(tracevet_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus
-          PkgConfig::isal PkgConfig::libdw PkgConfig::md PkgConfig::re2 PkgConfig::zstd)
+          PkgConfig::isal PkgConfig::libdw PkgConfig::md PkgConfig::pugixml PkgConfig::re2
+          PkgConfig::zstd)
 
 # Half of the time of `check` is spent here.
 set_source_files_properties(src/trace/event_parser.cpp PROPERTIES

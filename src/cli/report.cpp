@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <set>
 
 #include "cli/conclusion.hpp"
+#include "model/junit_file.hpp"
 #include "model/merge.hpp"
 #include "util/file.hpp"
 #include "util/text.hpp"
@@ -14,13 +17,13 @@ namespace fs = std::filesystem;
 class Report final : public Command {
  public:
   std::string_view summary() const override {
-    return "Merge the results of back ends and shards, and name what is missing";
+    return "Merge results and JUnit files into one verdict, and name what is missing";
   }
   std::optional<model::Document> shows() const override { return model::Summary(); }
 
   void declare(Arguments& arguments) override {
     arguments.texts("results", "RESULTS", paths_,
-                    "Files of JSON results, or folders to search for results.json",
+                    "Files of JSON results or of JUnit XML, or folders to search for both",
                     Arguments::Need::required);
     arguments.texts("--expect-backends", "NAMES", expected_,
                     "Fail unless each of these has results");
@@ -35,6 +38,7 @@ class Report final : public Command {
         if (is_new(file)) read(file, file != path && context.outputs.has_file(file));
       }
     }
+    std::ranges::move(model::parts_of(std::move(junit_files_), parts_), std::back_inserter(parts_));
     // One job that died must not cost the report on the others.
     return conclude(context, model::merge(parts_, expected));
   }
@@ -57,7 +61,10 @@ class Report final : public Command {
   /// A merged report that is found where this one goes is the same command's last.
   void read(const std::string& file, bool is_output) {
     try {
-      model::Results results = model::read_results(file);
+      const std::string text = model::read_results_text(file);
+      if (file.ends_with(".xml") || model::is_xml(text))
+        return add_junit(model::JUnitFile::parse(file, text), is_output);
+      model::Results results = model::results_in(text, file);
       if (is_output && std::holds_alternative<model::Summary>(results))
         return util::release_input(file);
       parts_.push_back(model::Part::of(file, std::move(results)));
@@ -67,10 +74,16 @@ class Report final : public Command {
     }
   }
 
+  void add_junit(model::JUnitFile file, bool is_output) {
+    if (is_output && file.is_own) return util::release_input(file.path);
+    junit_files_.push_back(std::move(file));
+  }
+
   std::vector<std::string> paths_;
   std::vector<std::string> expected_;
   std::set<fs::path> seen_;
   std::vector<model::Part> parts_;
+  std::vector<model::JUnitFile> junit_files_;
 };
 
 }  // namespace

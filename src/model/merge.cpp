@@ -157,7 +157,13 @@ class Merger {
   /// A runner that only builds leaves the results to the one that tests.
   bool is_build_for_another(const Part& part) const {
     const auto has_steps = [](const Source& run) { return !run.steps.empty(); };
-    return std::ranges::any_of(part.summary.sources, has_steps) && !summary_.results.empty();
+    const auto is_a_test_of_it = [](const Part& other) {
+      const std::vector<Source>& sources = other.summary.sources;
+      return !other.summary.results.empty() &&
+             (sources.empty() || !std::ranges::all_of(sources, &Source::is_junit));
+    };
+    return std::ranges::any_of(part.summary.sources, has_steps) &&
+           std::ranges::any_of(parts_, is_a_test_of_it);
   }
 
   template <typename Predicate>

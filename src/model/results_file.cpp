@@ -62,19 +62,32 @@ fs::path file_of(const std::string& path) {
   return fs::path(path) / results_name;
 }
 
+/// Without the zeros of UTF-16, or those that a crash left.
+std::string start_of_file(const fs::path& file) {
+  std::string start(block_size, '\0');
+  std::ifstream(file).read(start.data(), block_size);
+  std::erase(start, '\0');
+  return start;
+}
+
 /// One that a crash emptied or zeroed may have been results. Beside a results.json, a run under
 /// another name is a copy of it.
 bool may_hold_results(const fs::path& file, bool is_beside_a_run) {
   static const util::Regex results(R"-("(traces|sources)"\s*:\s*\[)-");
   static const util::Regex run(R"-("planned"\s*:\s*\[)-");
-  std::string start(block_size, '\0');
-  std::ifstream(file).read(start.data(), block_size);
-  if (start.find_first_not_of('\0') == std::string::npos) return true;
-  std::erase(start, '\0');  // As in UTF-16.
+  const std::string start = start_of_file(file);
+  if (start.empty()) return true;
   if (start.find("\"schema\"") == std::string::npos ||
       start.find("\"traceEvents\"") != std::string::npos)
     return false;
   return run.is_found_in(start) ? !is_beside_a_run : results.is_found_in(start);
+}
+
+/// So may one that ends before it shows what kind of XML it is.
+bool may_be_junit(const fs::path& file) {
+  static const util::Regex element(R"(<[A-Za-z_][\w:.-]*[\s/>])");
+  const std::string start = start_of_file(file);
+  return start.find("<testsuite") != std::string::npos || !element.is_found_in(start);
 }
 
 void add_results_below(const fs::path& folder, std::set<fs::path>& visited,
@@ -90,9 +103,10 @@ void add_results_below(const fs::path& folder, std::set<fs::path>& visited,
     if (entry.is_directory()) {
       if (!has_run || (name != "candidate" && name != "stock"))
         add_results_below(entry.path(), visited, found);
-    } else if (name.ends_with(".json") && entry.is_regular_file() && !is_of_a_scenario &&
-               may_hold_results(entry.path(), has_run)) {
-      found.push_back(entry.path());
+    } else if (entry.is_regular_file() && !is_of_a_scenario) {
+      if ((name.ends_with(".json") && may_hold_results(entry.path(), has_run)) ||
+          (name.ends_with(".xml") && may_be_junit(entry.path())))
+        found.push_back(entry.path());
     }
   }
 }
@@ -105,9 +119,12 @@ RunReport* single_run(Results& results) {
   return std::get_if<RunReport>(&results);
 }
 
-Results read_results(const std::string& path) {
+Results read_results(const std::string& path) { return results_in(read_results_text(path), path); }
+
+std::string read_results_text(const std::string& path) { return read_unless_trace(file_of(path)); }
+
+Results results_in(std::string_view text, const std::string& path) {
   const fs::path file = file_of(path);
-  const std::string text = read_unless_trace(file);
   Results results;
   try {
     results = parse_results(text);

@@ -147,7 +147,7 @@ void fields(auto& json, Is<Integration> auto& it) {
 
 void fields(auto& json, Is<Source> auto& it) {
   json("path", it.path)("facts", it.facts)("fault", it.fault)("shard", it.shard);
-  json("steps", it.steps)("comparison", it.comparison);
+  json("steps", it.steps)("comparison", it.comparison)("junit", it.is_junit);
 }
 
 void fields(auto& json, Is<Gap> auto& it) {

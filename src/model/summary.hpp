@@ -25,6 +25,7 @@ struct Source {
   std::string fault;
   std::vector<Step> steps;
   std::optional<ComparisonTotals> comparison;
+  bool is_junit = false;  ///< It is a JUnit file, which has no facts.
 };
 
 /// Results that there should be, and are not.

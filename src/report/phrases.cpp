@@ -108,6 +108,7 @@ std::string describe(const model::Candidate& kineto) {
 }
 
 std::string describe(const model::Source& source) {
+  if (source.is_junit) return "JUnit results";
   const model::Facts& facts = source.facts;
   std::vector<std::string> parts;
   if (!facts.torch_version.empty()) parts.push_back("PyTorch " + facts.torch_version);
