@@ -24,12 +24,14 @@ define json         nlohmann-json3-dev   nlohmann_json=3.12  "has_header nlohman
 define libdw        libdw-dev            "elfutils=0.194 liblzma-devel=5.8 zlib=1.3" "has_header elfutils/libdwfl.h"
 define libmd        libmd-dev            libmd=1.1           "has_header sha2.h"
 define libzstd      libzstd-dev          zstd=1.5            "has_header zstd.h"
+define pugixml      libpugixml-dev       pugixml=1.15        "has_header pugixml.hpp"
 define re2          libre2-dev           re2=2025.11         "has_header re2/re2.h"
 define simdjson     libsimdjson-dev      simdjson=4.6        "has_header simdjson.h"
 define toml         libtomlplusplus-dev  tomlplusplus=3.3    "has_header toml++/toml.h"
 define venv         python3-venv         python=3.12         has_venv_module
 define python-h     python3-dev          python=3.12         has_python_headers
 
+define act          ""                   act                 "has act"
 define actionlint   ""                   actionlint          "has actionlint"
 define chromium     chromium             ""                  has_chromium
 define clang        clang-$llvm          ""                  "has clang++-$llvm"
@@ -42,7 +44,7 @@ define shellcheck   shellcheck           shellcheck          "has shellcheck"
 define zstd         zstd                 zstd                "has zstd"
 
 # These must suit one another, so they come all from the system or all from conda-forge.
-product_needs=(compiler pkg-config cli11 fmt isal json libdw libmd libzstd re2 simdjson toml)
+product_needs=(compiler pkg-config cli11 fmt isal json libdw libmd libzstd pugixml re2 simdjson toml)
 cpp_needs=("${product_needs[@]}" cmake ninja gtest)
 python_needs=(venv python-h)
 
@@ -171,4 +173,9 @@ want_programs() {
   get_programs "$@" && return
   [[ -z ${CI-} ]] || die "$(name_missing)"
   say "some tests cannot run: $(name_missing)"
+}
+
+# Debian has none. Nothing here may start it: the tests do, in a network namespace of its own.
+want_act() {
+  get_programs act || say "the tests that run workflows cannot run without act; $conda_advice"
 }

@@ -32,6 +32,8 @@ class Plan final : public Command {
     arguments.text("--head", "REVISION", event_.head,
                    "What is merged or pushed; locally, the working tree");
     arguments.flag("--fork", event_.fork, "The pull request comes from a fork");
+    arguments.flag("--dependabot", event_.dependabot,
+                   "The pull request or push comes from Dependabot");
     arguments.flag("--lint", lint_,
                    "Find patterns that match no tracked file, and jobs that nothing selects");
   }

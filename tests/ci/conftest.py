@@ -1,9 +1,12 @@
+import itertools
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from act import Run
 from repositories import Repository
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -45,6 +48,49 @@ def configure(tracevet):
 @pytest.fixture
 def example():
     return lambda name: (EXAMPLES / name / "tracevet.toml").read_text()
+
+
+# The real binary, but for the commands that need a GPU or a build of Kineto.
+WITH_A_GFX950 = """
+echo "called: $*"
+case $1 in
+  doctor) [[ $* != *--expect-arch* || $* == *gfx950* || $* == *sm_86* ]] ;;
+  run | integrate)
+    [[ $* != *"--only build"* ]] || exec mkdir built
+    status=pass
+    [[ ! -e break-$3 ]] || status=fail
+    echo '{"schema": 1, "results": [{"backend": "'$3'", "scenario": "gemm",
+           "status": "'$status'"}]}' >"$TRACEVET_OUT/results.json"
+    [[ $status == pass || $HIDE_FAILURE ]] ;;
+  *) exec REAL "$@" ;;
+esac
+"""
+
+
+@pytest.fixture
+def run_workflow(repository, tracevet, tmp_path):
+    """Runs a workflow's text under act. A program that is None is not put on PATH."""
+    folders = (tmp_path / f"run{number}" for number in itertools.count())
+
+    def call(text, event, programs=(), **options):
+        real = shlex.quote(str(tracevet.path))
+        programs = {"tracevet": WITH_A_GFX950, **dict(programs)}
+        programs = {name: text.replace("REAL", real) for name, text in programs.items() if text}
+        return Run(text, repository, event, next(folders), programs=programs, **options)
+
+    return call
+
+
+@pytest.fixture
+def propose(repository):
+    """Commits what is there to main, and gives the event of a pull request with these changes."""
+
+    def call(*changed, **details):
+        base = repository.commit()
+        repository.git("checkout", "--quiet", "-b", "topic")
+        return repository.pull_request(base, repository.commit(*changed), **details)
+
+    return call
 
 
 class Plan:

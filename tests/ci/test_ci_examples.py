@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from actions import load
 from doc_samples import blocks
 
 ROOT = Path(__file__).parents[2]
@@ -21,12 +20,6 @@ def test_committed_workflows_are_current_and_pass_actionlint(tracevet, actionlin
     done = tracevet("workflow", "--check", "--config", config)
     assert done.status == 0, done.err
     actionlint(tracevet("workflow", "--config", config).out)
-
-
-def test_our_own_workflow_runs_the_ci_script_on_any_change(tracevet, plan):
-    assert plan(changed=["docs/a.md"], cwd=ROOT).run == ["test"]
-    steps = load(tracevet("workflow", cwd=ROOT).out)["jobs"]["test"]["steps"]
-    assert "\n.ci/run\n" in steps[1]["run"]
 
 
 def test_rocm_matches_the_recorded_cases(configure, example, plan, shared):

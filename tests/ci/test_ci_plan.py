@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from actions import read_outputs
-
 CONFIGURATION = """
 [ci.on]
 pull_request = true
@@ -89,6 +87,49 @@ def test_a_fork_is_told_by_its_name(repository, plan, source, is_fork):
     assert ("needs the secret KEY" in made.reason("rocm")) == is_fork
 
 
+DEPENDABOT = {"login": "dependabot[bot]"}
+
+
+@pytest.mark.parametrize(
+    ("event", "payload", "actor", "has_secrets"),
+    [
+        ("pull_request", {"sender": DEPENDABOT}, "", False),
+        ("pull_request", {}, "dependabot[bot]", False),
+        ("pull_request", {"pull_request": {"user": DEPENDABOT}}, "", False),
+        ("pull_request", {"pull_request": {"user": DEPENDABOT}}, "maintainer", True),
+        ("pull_request_target", {"pull_request": {"user": DEPENDABOT}}, "maintainer", False),
+        ("push", {"sender": DEPENDABOT, "ref": "refs/heads/main"}, "", False),
+        ("schedule", {}, "dependabot[bot]", True),
+    ],
+)
+def test_what_dependabot_starts_has_no_secrets(
+    repository, plan, event, payload, actor, has_secrets
+):
+    variables = {**repository.event(event, payload), "GITHUB_ACTOR": actor}
+    made = plan(changed=["rocm/a.c"], env=variables)
+    assert ("rocm" in made.selected, "cpu" in made.run) == (True, True)
+    assert ("rocm" in made.run) == has_secrets
+    reason = "Dependabot cannot run it, since it needs the secret KEY"
+    assert made.reason("rocm").startswith(reason) != has_secrets
+
+
+def test_dependabot_lacks_only_secrets(configure, plan):
+    configure("""
+        [ci.defaults]
+        command = "true"
+        [ci.jobs]
+        secret.secrets = ["KEY"]
+        after.needs = ["secret"]
+        token.permissions.id-token = "write"
+        private.forks = false
+        optional = { secrets = ["KEY"], forks = true }
+        shared = { secrets = ["KEY"], dependabot = true }
+        costly.dependabot = false""")
+    made = plan("--dependabot", changed=[])
+    assert made.run == ["token", "private", "optional", "shared"]
+    assert made.json["summary"].startswith("Dependabot's pull request")
+
+
 def test_gates_and_their_reach(configure, plan):
     configure("""
         [ci.defaults]
@@ -118,7 +159,7 @@ def test_outputs_and_summary_are_appended(tracevet, tmp_path):
     for file in files.values():
         file.write_text("earlier=step\n")
     assert tracevet("plan", "--changed", "-", stdin=b"cuda/a.c", env=files).status == 0
-    outputs = read_outputs(files["GITHUB_OUTPUT"])
+    outputs = dict(line.split("=", 1) for line in files["GITHUB_OUTPUT"].read_text().splitlines())
     assert json.loads(outputs.pop("jobs")) == ["cpu", "cuda"]
     assert [key for key in outputs if outputs[key] == "true"] == ["any", "run-cpu", "run-cuda"]
     assert (outputs["earlier"], outputs["full"], outputs["run-build"]) == ("step", "false", "false")

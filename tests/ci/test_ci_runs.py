@@ -1,51 +1,34 @@
-"""Executes generated workflows, from the planning step to the verdict."""
+"""Runs generated workflows under act, from the planning job to the verdict."""
 
 import json
-import shlex
 import zipfile
 
 import pytest
 
-from actions import Run, load
+from act import TOKEN, V2, V3
 
 HEAD = """
 [ci]
 install = false
 on = { pull_request = true, branches = ["**"] }
 """
-USES = 'uses = "pytorch/test-infra/.github/workflows/linux_job_v2.yml@main"'
+USES = f'uses = "{V3}"'
 RUNNERS = pytest.mark.parametrize("uses", ["", USES], ids=["plain", "reusable"])
-
-# The real binary, but for the two commands that need a GPU.
-WITH_A_GFX950 = """#!/bin/bash
-echo "called: $*"
-case $1 in
-  doctor) [[ $* != *--expect-arch* || $* == *gfx950* ]] ;;
-  run) echo '{"schema": 1, "results": [{"backend": "'$3'", "scenario": "gemm",
-         "status": "'${STATUS:-pass}'", "findings": []}]}' >"$5/results.json" ;;
-  *) exec REAL "$@" ;;
-esac
-"""
 
 
 @pytest.fixture
-def start(repository, tracevet, configure, tmp_path):
-    """Commits the configuration, and runs its workflow for a pull request with these changes."""
+def start(tracevet, configure, propose, run_workflow):
+    """Runs the settings' workflow, after any `edit`, for a pull request with these changes."""
 
-    def call(text, *changed, binary=WITH_A_GFX950, later=None, source="own/project", **options):
+    def call(text, *changed, later=None, edit=("", ""), source="own/project", **options):
         configure(text)
         generated = tracevet("workflow")
         assert generated.status == 0, generated.err
+        assert edit[0] in generated.out
         configure(later or text)
-        event = repository.pull_request(repository.commit(), repository.commit(*changed), source)
-        (tmp_path / "bin").mkdir()
-        if binary:
-            program = tmp_path / "bin/tracevet"
-            program.write_text(binary.replace("REAL", shlex.quote(str(tracevet.path))))
-            program.chmod(0o755)
-        search = f"{tmp_path / 'bin'}:{tracevet.environment['PATH']}"
-        environment = {**tracevet.environment, **event, "PATH": search}
-        return Run(load(generated.out), repository.path, tmp_path / "run", environment, **options)
+        return run_workflow(
+            generated.out.replace(*edit), propose(*changed, source=source), **options
+        )
 
     return call
 
@@ -57,16 +40,16 @@ cpu = {{ paths = ["cpu/**"], command = "false" }}
 """
 
 
-def test_only_the_planned_jobs_run(start):
-    run = start(TWO_JOBS, "gpu/$(touch owned) `touch owned` ${{ 1 }}")
+def test_only_the_planned_jobs_run(start, tmp_path):
+    run = start(TWO_JOBS, "gpu/$(cd; touch owned) `cd; touch owned` ${{ 1 }}")
     assert run.results == {
         "plan": "success",
         "gpu": "success",
         "cpu": "skipped",
         "verdict": "success",
     }
-    assert "Every planned job passed: gpu" in run.summary.read_text()
-    assert not list(run.folder.rglob("owned"))
+    assert "Every planned job passed: gpu" in run.summary
+    assert not list(tmp_path.rglob("owned"))
 
 
 def test_an_empty_plan_passes(start):
@@ -80,21 +63,18 @@ def test_an_empty_plan_passes(start):
 
 
 @pytest.mark.parametrize(
-    ("forced", "errors"),
+    ("edit", "error"),
     [
-        ({"gpu": "failure"}, ["gpu failed"]),
-        ({"gpu": "cancelled"}, ["gpu was cancelled"]),
-        ({"gpu": "skipped"}, ["gpu was skipped"]),
-        ({"gpu": "success"}, ["gpu left no result"]),
-        ({"plan": "failure"}, ["there is no plan: its job ended as failure"]),
-        ({"plan": "cancelled"}, ["there is no plan: its job ended as cancelled"]),
-        ({"plan": "success"}, ["there is no plan: its job ended as success"]),
+        # act can cancel no job.
+        (("${{ needs.gpu.result }}", "cancelled"), "gpu was cancelled"),
+        (("run: tracevet plan", "run: exit 1"), "there is no plan: its job ended as failure"),
+        (("run: tracevet plan", "run: exit 0"), "there is no plan: its job ended as success"),
     ],
 )
-def test_the_verdict_fails_unless_all_that_was_planned_passed(start, forced, errors):
-    run = start(TWO_JOBS, "gpu/a", forced=forced)
-    assert (run.results["verdict"], run.errors) == ("failure", errors)
-    assert errors[0] in run.summary.read_text()
+def test_the_verdict_fails_unless_all_that_was_planned_passed(start, edit, error):
+    run = start(TWO_JOBS, "gpu/a", edit=edit)
+    assert (run.results["verdict"], run.errors) == ("failure", [error])
+    assert error in run.summary
 
 
 def test_a_job_that_the_workflow_lacks_fails_the_verdict(start):
@@ -109,7 +89,8 @@ def test_a_fork_passes_without_the_jobs_that_it_cannot_run(start):
 
 @RUNNERS
 def test_what_counts_as_a_result(start, uses):
-    run = start(f"""{HEAD}
+    run = start(
+        f"""{HEAD}
         [ci.defaults]
         {uses}
         [ci.jobs]
@@ -119,18 +100,22 @@ def test_what_counts_as_a_result(start, uses):
         after = {{ needs = ["broken"], command = "true" }}
         never = {{ setup = "exit 0", command = "true" }}
         silent = {{ results = true, command = "true" }}
+        untested = {{ junit = true, command = "true" }}
         unbuilt = {{ artifacts = ["dist"], command = "true" }}
         [ci.jobs.half]
         matrix.v = ["a/b", "a:b"]
         setup = "[[ ${{{{ matrix.v }}}} == a/b ]] || exit 0"
         command = "true"
-        """)
+        """,
+        inline=True,
+    )
     assert run.errors == [
         "broken failed",
         "piped failed",
         "after was skipped",
         "never left no result",
         "silent left no result",
+        "untested left no result",
         "unbuilt failed",
         "half.a_b-2 left no result",
     ]
@@ -143,7 +128,8 @@ def test_a_workflow_that_hides_a_failure_leaves_no_result(start):
 
 @RUNNERS
 def test_the_wrong_hardware_stops_a_job_before_its_tests(start, uses):
-    run = start(f"""{HEAD}
+    run = start(
+        f"""{HEAD}
         [ci.jobs.gpu]
         {uses}
         backend = "rocm"
@@ -151,30 +137,53 @@ def test_the_wrong_hardware_stops_a_job_before_its_tests(start, uses):
         expect_arch = "${{{{ matrix.arch }}}}"
         expect_warp_size = 64
         command = "echo tested on ${{{{ matrix.arch }}}}"
-        """)
+        """,
+        inline=True,
+    )
     assert "called: doctor --backend rocm --expect-arch gfx942 --expect-warp-size 64\n" in run.log
     assert ("tested on gfx950" in run.log, "tested on gfx942" in run.log) == (True, False)
     assert run.errors == ["gpu failed"]
 
 
-@RUNNERS
+@pytest.mark.parametrize("uses", ["", V2, V3], ids=["plain", "v2", "v3"])
 def test_variables_secrets_and_setup_reach_the_command(start, uses):
     odd = 'it\'s $HOME `a` "b"'
     run = start(
         f"""{HEAD}
         [ci.defaults]
-        {uses}
+        uses = "{uses}"
         env.ODD = {json.dumps(odd)}
         setup = "export SOURCED=yes$UNSET"
-        command = 'echo "[$ODD|$SOURCED|${{#KEY}}|$TRACEVET_BACKEND]"'
+        command = '''
+          echo "[$ODD|$SOURCED|$TRACEVET_BACKEND]"
+          echo "$KEY|$hf_token|$GITHUB_TOKEN|$OTHER$SECRET_OTHER" >"$TRACEVET_OUT/seen"'''
         [ci.jobs]
-        trusted = {{ secrets = ["KEY"], backend = "cpu" }}
+        trusted = {{ secrets = ["KEY", "hf_token", "GITHUB_TOKEN"], backend = "cpu" }}
+        token.secrets = "GITHUB_TOKEN"
         other = {{}}""",
-        secrets={"KEY": "hunter2"},
+        secrets={"KEY": "hunter2", "HF_TOKEN": "hunter3", "OTHER": "hunter4"},
     )
-    assert f"[{odd}|yes|7|cpu]\n" in run.log
-    assert f"[{odd}|yes|0|]\n" in run.log
-    assert "hunter2" not in run.log
+    assert f"[{odd}|yes|cpu]\n" in run.log
+    assert f"[{odd}|yes|]\n" in run.log
+    assert {path.parts[-3]: path.read_text() for path in run.artifacts.glob("*/*/out/seen")} == {
+        "trusted": f"hunter2|hunter3|{TOKEN}|\n",
+        "token": f"||{TOKEN}|\n",
+        "other": "|||\n",
+    }
+    assert "***" not in run.log  # Which is how act shows a secret.
+
+
+@RUNNERS
+def test_a_job_gets_the_history_that_it_asks_for(start, uses):
+    run = start(f"""{HEAD}
+        [ci.defaults]
+        {uses}
+        command = 'echo "$NAME has $(git rev-list --count HEAD)"'
+        [ci.jobs]
+        shallow.env.NAME = "shallow"
+        deep = {{ env.NAME = "deep", fetch_depth = 0 }}""")
+    assert "shallow has 1\n" in run.log
+    assert "deep has 2\n" in run.log
 
 
 @RUNNERS
@@ -201,18 +210,21 @@ def test_each_leg_gets_the_artifacts_of_its_own_build(start, uses, builds):
 @RUNNERS
 @pytest.mark.parametrize(("status", "verdict"), [("pass", "success"), ("fail", "failure")])
 def test_results_are_merged(start, uses, status, verdict):
-    run = start(f"""{HEAD}
+    run = start(
+        f"""{HEAD}
         [ci.defaults]
         {uses}
         [ci.jobs]
         cuda = {{ backend = "cuda", shards = 2 }}
-        rocm = {{ backend = "rocm", env.STATUS = "{status}" }}""")
+        rocm = {{ backend = "rocm", env.HIDE_FAILURE = 1 }}""",
+        "break-rocm" if status == "fail" else "a.cpp",
+    )
     assert "--shard 2/2\n" in run.log
-    merged = json.loads((run.artifacts / "report/results.json").read_text())["results"]
+    merged = run.report["results"]
     assert {(r["backend"], r["status"]) for r in merged} == {("cuda", "pass"), ("rocm", status)}
     assert (run.results["rocm"], run.results["verdict"]) == ("success", verdict)
-    assert "gemm" in run.summary.read_text()
-    assert (run.folder / "test-results/tracevet.xml").exists() == bool(uses)
+    assert "gemm" in run.summary
+    assert (run.test_results / "tracevet.xml").exists() == bool(uses)
 
 
 def test_with_real_pytorch(start):
@@ -222,12 +234,14 @@ def test_with_real_pytorch(start):
         [ci.jobs.cpu]
         backend = "cpu"
         results = true
-        command = 'tracevet run gemm --backend "$TRACEVET_BACKEND" --out "$TRACEVET_OUT"'""",
-        binary='#!/bin/sh\nexec REAL "$@"',
+        junit = true
+        command = '''tracevet run gemm --backend "$TRACEVET_BACKEND" --out "$TRACEVET_OUT" \\
+          --format junit="$TRACEVET_OUT/own.xml"'''""",
+        programs={"tracevet": 'exec REAL "$@"'},
     )
     assert set(run.results.values()) == {"success"}, run.log
-    merged = json.loads((run.artifacts / "report/results.json").read_text())["results"]
-    assert [(result["scenario"], result["status"]) for result in merged] == [("gemm", "pass")]
+    merged = [(each["scenario"], each["status"]) for each in run.report["results"]]
+    assert merged == [("gemm", "pass")]
 
 
 def test_the_planning_job_installs_a_wheel(start, repository, tracevet):
@@ -240,8 +254,9 @@ def test_the_planning_job_installs_a_wheel(start, repository, tracevet):
         wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: tracevet\nVersion: 0.1\n")
         wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         wheel.writestr(f"{info}/RECORD", "")
-    tracevet.environment["PIP_NO_INDEX"] = "1"
     install = f"install = '{name}'\nbefore_install = 'echo first'"
-    run = start(TWO_JOBS.replace("install = false", install), "README.md", binary=None)
+    run = start(
+        TWO_JOBS.replace("install = false", install), "README.md", programs={"tracevet": None}
+    )
     assert run.results["plan"] == "success", run.log
     assert run.log.index("first\n") < run.log.index("from the wheel\n")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 USES = 'uses = "a/b/.github/workflows/c.yml@main"'
+V3 = 'uses = "a/b/.github/workflows/linux_job_v3.yml@main"'
 OTHER = "\n[ci.jobs.b]\ncommand = 'true'\n"
 
 # Text after a job's command, with ‸ where the caret belongs, and words of the message.
@@ -71,6 +72,11 @@ MISTAKES = [
     (f"{USES}\nwith.‸timeout = 1", "'timeout_minutes'"),
     (f"{USES}\nrunner = ‸['a', 'b']", "one label"),
     (f"{USES}\ninput_names.script = ‸''", "inputs"),
+    (f"{V3}\nwith.‸no-sudo = true", "no such input"),
+    (f"{V3}\npermissions.id-token = ‸'none'", "GitHub rejects"),
+    (f"{USES}\nwith.run-with-docker = false\nsecrets = ‸'A'", "no secret"),
+    (f"{USES}\nfetch_depth = 0\nwith.‸fetch-depth = 1", "'fetch_depth'"),
+    ("fetch_depth = ‸-1", "0 for all"),
     ("needs = [‸'biuld']\n[ci.jobs.build]\ncommand = 'true'", "did you mean 'build'"),
     ("needs = [‸'a']", "cycle"),
     (f"needs = [‸'b']{OTHER}needs = ['a']", "cycle"),

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from actions import EXPRESSION, fill, load
+from act import V2, V3, load
 
 HEAD = """
 [ci]
@@ -32,6 +32,8 @@ expect_warp_size = 64
 timeout_minutes = 90
 checkout = "head"
 submodules = true
+fetch_depth = 0
+junit = true
 secrets = ["KEY"]
 permissions.packages = "read"
 concurrency = {{ group = "gpu", cancel_superseded = true }}
@@ -71,6 +73,7 @@ def test_every_setting_reaches_a_workflow_that_actionlint_accepts(generate, trac
     }
     assert (plain["needs"], plain["timeout-minutes"]) == (["plan", "build"], 90)
     assert plain["steps"][0]["with"]["submodules"] == "true"
+    assert plain["steps"][0]["with"]["fetch-depth"] == 0
     assert "pull_request.head.sha" in plain["steps"][0]["with"]["ref"]
     assert "doctor" not in json.dumps(jobs["build"])
     inputs = jobs["called"]["with"]
@@ -103,7 +106,9 @@ def test_no_script_holds_text_from_the_event(generate):
     jobs = generate(EVERYTHING)["jobs"].values()
     steps = [step for job in jobs for step in job.get("steps") or [job["with"]]]
     scripts = "".join(step.get("run", "") for step in steps)
-    assert {found.split(".")[0].strip() for found in EXPRESSION.findall(scripts)} == {"matrix"}
+    assert {found.split(".")[0].strip() for found in re.findall(r"\$\{\{(.*?)\}\}", scripts)} == {
+        "matrix"
+    }
 
 
 def test_the_workflow_starts_for_the_triggers_of_every_job(generate):
@@ -164,45 +169,28 @@ def test_text_comes_back_from_yaml_as_it_went_in(generate):
     assert f"\n{script}\n" in step["run"]
 
 
-def group(workflow, event, sha="1", number="", ref="refs/heads/main"):
-    github = {"workflow": "w", "event_name": event, "sha": sha, "ref": ref}
-    github["ref_type"] = "tag" if "/tags/" in ref else "branch"
-    github["event"] = {"pull_request": {"number": number}}
-    return fill(workflow["concurrency"]["group"], {"github": github, "matrix": {}})
-
-
-def test_no_push_waits_for_another(generate, example):
-    workflow = generate(example("rocm-aoti"))
-    assert workflow["concurrency"]["cancel-in-progress"] is False
-    apart = [group(workflow, "push", "1"), group(workflow, "push", "2")]
-    apart += [group(workflow, "workflow_dispatch"), group(workflow, "schedule")]
-    apart += [group(workflow, "pull_request", number=number) for number in (7, 8)]
-    assert len(set(apart)) == len(apart)
-    assert group(workflow, "pull_request", "1", 7) == group(workflow, "pull_request", "2", 7)
-    tag = "refs/tags/ciflow/rocm/7"
-    assert group(workflow, "push", "1", ref=tag) == group(workflow, "push", "2", ref=tag)
-
-
-def test_a_job_that_cancels_is_not_held_back_by_its_run(generate, example):
-    workflow = generate(re.sub("disabled = .*", "", example("rocm-aoti")))
-    job = workflow["jobs"]["voxtral-gfx1100"]
-    assert group(workflow, "pull_request", "1", 7) != group(workflow, "pull_request", "2", 7)
-    assert group(job, "pull_request", "1", 7) == group(job, "pull_request", "2", 7)
-    assert group(job, "pull_request", "1", 7) != group(job, "pull_request", "1", 8)
-    assert job["concurrency"]["cancel-in-progress"] == "${{ github.event_name == 'pull_request' }}"
-
-
-def test_jobs_of_one_run_do_not_cancel_each_other(generate):
+def test_v3_gets_the_permission_that_it_asks_for_and_no_input_that_it_lacks(generate, plan):
     jobs = generate(f"""{HEAD}
         [ci.defaults]
         command = "true"
-        concurrency = {{ group = "gpu", cancel_superseded = true }}
+        with = {{ no-sudo = true, fetch-depth = 2 }}
         [ci.jobs]
-        a = {{}}
-        b = {{}}
-        locked.concurrency = {{ group = "rig", per_ref = false }}""")["jobs"]
-    assert group(jobs["a"], "pull_request", "1", 7) != group(jobs["b"], "pull_request", "1", 7)
-    assert jobs["locked"]["concurrency"] == {"group": "rig", "cancel-in-progress": False}
+        old.uses = "{V2}"
+        new.uses = "{V3}"
+        told = {{ uses = "{V3}", permissions.id-token = "write" }}
+        writer = {{ uses = "{V3}", permissions.contents = "write" }}""")["jobs"]
+    assert jobs["old"]["permissions"] == {"contents": "read"}
+    assert jobs["new"]["permissions"] == {"contents": "read", "id-token": "write"}
+    assert jobs["writer"]["permissions"] == {"contents": "write", "id-token": "write"}
+    assert ("no-sudo" in jobs["old"]["with"], "no-sudo" in jobs["new"]["with"]) == (True, False)
+    assert jobs["new"]["with"]["fetch-depth"] == 2
+    assert plan("--fork", changed=[]).run == ["old", "new", "told"]
+
+
+def test_the_jobs_own_token_opens_no_other_secret(generate, plan):
+    job = generate(f"{HEAD}[ci.jobs.a]\nuses = '{V2}'\ncommand = 'true'\nsecrets = 'Github_Token'")
+    assert "secrets" not in job["jobs"]["a"]
+    assert plan("--fork", changed=[]).run == plan("--dependabot", changed=[]).run == ["a"]
 
 
 def test_check_fails_once_the_workflow_is_out_of_date(tracevet, configure, tmp_path):

@@ -37,6 +37,7 @@ case $5 in
 esac
 """
 STAND_INS = {
+    "act": "",
     "actionlint": "",
     "apt-get": APT,
     "c++": COMPILER,

@@ -42,10 +42,10 @@ class Repository:
     def push(self, before, after, ref="refs/heads/main", **more):
         return self.event("push", {"before": before, "after": after, "ref": ref, **more})
 
-    def pull_request(self, base, head, source="own/project", into="main"):
+    def pull_request(self, base, head, source="own/project", into="main", number=7, **more):
         request = {
-            "number": 7,
+            "number": number,
             "base": {"sha": base, "ref": into, "repo": {"full_name": "own/project"}},
             "head": {"sha": head, "repo": source and {"full_name": source, "fork": True}},
         }
-        return self.event("pull_request", {"pull_request": request})
+        return self.event("pull_request", {"number": number, "pull_request": request, **more})

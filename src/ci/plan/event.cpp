@@ -97,8 +97,19 @@ bool comes_from_fork(const Payload& payload) {
   return util::lower_case(from) != util::lower_case(into);
 }
 
+/// Secrets go by who caused the event, so a maintainer's push to Dependabot's branch has them.
+/// Only for pull_request_target does the author count.
+bool comes_from_dependabot(const Event& event, const Payload& payload) {
+  if (event.kind != Kind::pull_request && event.kind != Kind::push) return false;
+  const std::string author = payload.text("/pull_request/user/login");
+  const std::string actor =
+      first_of({payload.text("/sender/login"), variable("GITHUB_ACTOR"), author});
+  return (event.name == "pull_request_target" ? author : actor) == "dependabot[bot]";
+}
+
 void read_github(Event& event) {
   const Payload payload(variable("GITHUB_EVENT_PATH"));
+  event.is_from_dependabot = comes_from_dependabot(event, payload);
   if (event.kind == Kind::pull_request) {
     event.ref = first_of({payload.text("/pull_request/base/ref"), variable("GITHUB_BASE_REF")});
     event.base = first_of(
@@ -127,6 +138,8 @@ void apply_flags(Event& event, const EventFlags& flags) {
     throw util::Error("--tag is for a push, in place of --branch; leave one option out");
   if (flags.fork && event.kind != Kind::pull_request)
     throw util::Error("--fork is for a pull request; leave it out, or use --event pull_request");
+  if (flags.dependabot && event.kind != Kind::pull_request && event.kind != Kind::push)
+    throw util::Error("--dependabot is for a pull request or a push; leave it out");
   if (!flags.branch.empty() || !flags.tag.empty()) {
     if (event.name == "push") event.kind = flags.tag.empty() ? Kind::push : Kind::tag;
     set_ref(event, flags.branch + flags.tag);
@@ -134,6 +147,7 @@ void apply_flags(Event& event, const EventFlags& flags) {
   event.base = first_of({flags.base, event.base});
   event.head = first_of({flags.head, event.head});
   event.is_fork = event.is_fork || flags.fork;
+  event.is_from_dependabot = event.is_from_dependabot || flags.dependabot;
 }
 
 }  // namespace
@@ -148,11 +162,11 @@ std::string Event::describe() const {
     return ref.empty() ? std::string(what) : fmt::format("{} {} {}", what, link, util::quote(ref));
   };
   if (is_deletion) return with_ref("the deletion", "of");
+  const std::string whose = is_fork ? "a fork's" : is_from_dependabot ? "Dependabot's" : "a";
   switch (kind) {
-    case Kind::pull_request:
-      return with_ref(is_fork ? "a fork's pull request" : "a pull request", "into");
+    case Kind::pull_request: return with_ref(whose + " pull request", "into");
     case Kind::merge_queue: return with_ref("the merge queue", "of");
-    case Kind::push: return with_ref("a push", "to");
+    case Kind::push: return with_ref(whose + " push", "to");
     case Kind::tag: return "the tag " + util::quote(ref);
     case Kind::manual: return "a manual run";
     case Kind::schedule:
@@ -166,7 +180,7 @@ Event read_event(const EventFlags& flags) {
   if (!flags.name.empty()) util::find_named(known_events, &KnownEvent::name, "event", flags.name);
   const std::string sent = variable("GITHUB_EVENT_NAME");
   Event event{.name = first_of({flags.name, flags.tag.empty() ? "" : "push", sent,
-                                flags.fork ? "pull_request" : ""})};
+                                flags.fork || flags.dependabot ? "pull_request" : ""})};
   if (!event.name.empty()) {
     const auto* known = std::ranges::find(known_events, event.name, &KnownEvent::name);
     event.kind = known == known_events.end() ? Kind::other : known->kind;

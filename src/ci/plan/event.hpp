@@ -17,6 +17,7 @@ struct Event {
   std::string cron;  ///< The schedule that fired. Empty stands for any.
   bool is_local = false;  ///< Supposed by a developer, not sent by GitHub.
   bool is_fork = false;
+  bool is_from_dependabot = false;
   bool is_forced = false;
   bool is_deletion = false;
 
@@ -33,6 +34,7 @@ struct EventFlags {
   std::string base;
   std::string head;
   bool fork = false;
+  bool dependabot = false;
 };
 
 /// GitHub's event, unless the flags name another kind, with the flags laid over it.

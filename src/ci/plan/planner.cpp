@@ -141,6 +141,10 @@ class Planner {
         if (!found[pipeline_.index_of(need)].empty())
           found[index] = fmt::format("it needs {}, which cannot run", need);
       }
+      if (event_.is_from_dependabot && !job.access.dependabot_barrier.empty()) {
+        found[index] =
+            fmt::format("Dependabot cannot run it, since it {}", job.access.dependabot_barrier);
+      }
       if (event_.is_fork && !job.access.fork_barrier.empty())
         found[index] = fmt::format("a fork cannot run it, since it {}", job.access.fork_barrier);
       if (!job.disabled.empty()) found[index] = "disabled: " + job.disabled;

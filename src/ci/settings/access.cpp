@@ -36,32 +36,61 @@ std::string read_level(const config::Table& permissions, const std::string& scop
   return level;
 }
 
-std::string withheld_from_forks(const Access& access) {
+std::string needed_secret(const Access& access) {
+  const auto found = std::ranges::find_if_not(access.secrets, is_job_token);
+  return found == access.secrets.end() ? "" : "needs the secret " + *found;
+}
+
+/// What a reusable workflow asks for on its own account, it does without for a fork.
+std::string withheld_from_forks(const Access& access, const Permissions& asked) {
   for (const auto& [scope, level] : access.permissions) {
-    if (level != "write") continue;
+    const auto same = asked.find(scope);
+    if (level != "write" || (same != asked.end() && same->second == level)) continue;
     return scope == "id-token" ? "needs an OIDC token" : fmt::format("needs to write {}", scope);
   }
-  for (const std::string& secret : access.secrets) {
-    if (secret != "GITHUB_TOKEN") return "needs the secret " + secret;
+  return needed_secret(access);
+}
+
+/// GitHub rejects a whole workflow in which a job grants less than what it calls asks for.
+void grant(Access& access, const Permissions& asked, const JobTable& table) {
+  for (const auto& [scope, level] : asked) {
+    if (access.permissions.try_emplace(scope, level).first->second != "none") continue;
+    const auto [shared, own] = table.layers("permissions");
+    (own.has(scope) ? own : shared)
+        .fail(scope, fmt::format("the workflow in 'uses' asks to {} this, and GitHub rejects a "
+                                 "caller that grants less; remove the line",
+                                 level));
   }
-  return {};
+}
+
+std::string barrier(const JobTable& table, std::string_view key, std::string by_default) {
+  const auto is_allowed = table.with(key).boolean(key);
+  if (!is_allowed) return by_default;
+  return *is_allowed ? "" : fmt::format("has {} = false", key);
 }
 
 }  // namespace
 
-Access Access::parse(const JobTable& table) {
+Access Access::parse(const JobTable& table, const std::optional<Call>& call) {
   Access access{.secrets = read_secrets(table.with("secrets"))};
   for (const config::Table& permissions : table.layers("permissions")) {
     permissions.allow_only(scopes);
     for (const std::string& scope : permissions.keys())
       access.permissions[scope] = read_level(permissions, scope);
   }
-  if (const auto forks = table.with("forks").boolean("forks")) {
-    access.fork_barrier = *forks ? "" : "has forks = false";
-  } else {
-    access.fork_barrier = withheld_from_forks(access);
+  const Permissions asked = call ? call->permissions : Permissions();
+  grant(access, asked, table);
+  if (call && !call->passes_secrets() && !access.secrets.empty()) {
+    table.with("secrets").fail(
+        "secrets", "with run-with-docker = false, the workflow gives its script no secret");
   }
+  access.fork_barrier = barrier(table, "forks", withheld_from_forks(access, asked));
+  // A job that a fork may run does without its secrets.
+  access.dependabot_barrier =
+      barrier(table, "dependabot", access.fork_barrier.empty() ? "" : needed_secret(access));
   return access;
 }
+
+bool is_job_token(std::string_view secret) { return is_same_name(secret, "GITHUB_TOKEN"); }
 
 }  // namespace tracevet::ci

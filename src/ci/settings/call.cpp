@@ -4,6 +4,7 @@
 
 #include "ci/settings/values.hpp"
 #include "util/regex.hpp"
+#include "util/text.hpp"
 
 namespace tracevet::ci {
 namespace {
@@ -21,8 +22,14 @@ constexpr std::array filled_inputs{
     FilledInput{"download-artifact", "needs"}, FilledInput{"runner", "runner"},
     FilledInput{"timeout", "timeout_minutes"}, FilledInput{"docker-image", "container"},
     FilledInput{"submodules", "submodules"},   FilledInput{"ref", "checkout"},
-    FilledInput{"secrets-env", "secrets"},
+    FilledInput{"secrets-env", "secrets"},     FilledInput{"fetch-depth", "fetch_depth"},
 };
+
+/// PyTorch's newer workflow, under whichever repository and ref.
+constexpr std::string_view linux_job_v3 = "/linux_job_v3.yml";
+/// Those of linux_job_v2.yml that it lacks. GitHub rejects a workflow that passes one.
+constexpr auto inputs_of_v2_only =
+    std::to_array<std::string_view>({"docker-build-dir", "no-sudo", "run-with-docker"});
 
 void read_input_names(Call& call, const config::Table& renamed) {
   std::array<std::string_view, filled_inputs.size()> names;
@@ -45,15 +52,23 @@ void read_input_names(Call& call, const config::Table& renamed) {
   }
 }
 
-void read_inputs(Call& call, const config::Table& with, const model::MatrixRow& row) {
+void require_unfilled(const Call& call, const config::Table& with, const std::string& key,
+                      const JobTable& table) {
+  for (const FilledInput& input : filled_inputs) {
+    if (!is_same_name(call.input_names.find(input.name)->second, key)) continue;
+    // The job's other settings do not depend on this one, so either way of giving it will do.
+    if (input.name == "fetch-depth" && !table.with(input.source).has(input.source)) continue;
+    with.fail_at_key(
+        key, fmt::format("tracevet fills in this input; set the job's '{}' instead", input.source));
+  }
+}
+
+void read_inputs(Call& call, const config::Table& with, const JobTable& table,
+                 const model::MatrixRow& row) {
   for (const std::string& key : with.keys()) {
     if (!is_identifier(key, "-"))
       with.fail_at_key(key, "an input's name is letters, digits, - and _");
-    for (const FilledInput& input : filled_inputs) {
-      if (!is_same_name(call.input_names.find(input.name)->second, key)) continue;
-      with.fail_at_key(key, fmt::format("tracevet fills in this input; set the job's '{}' instead",
-                                        input.source));
-    }
+    require_unfilled(call, with, key, table);
     for (const auto& [other, value] : call.inputs) {
       if (other != key && is_same_name(other, key))
         with.fail_at_key(key, fmt::format("GitHub takes this for {}; remove one", other));
@@ -68,7 +83,25 @@ void read_inputs(Call& call, const config::Table& with, const model::MatrixRow& 
   }
 }
 
+/// Defaults may serve jobs on both versions, so only the job's own inputs are mistakes.
+void suit_to_v3(Call& call, const config::Table& own_inputs) {
+  call.permissions = {{"contents", "read"}, {"id-token", "write"}};
+  const auto is_lacking = [](const std::string& input) {
+    return std::ranges::count(inputs_of_v2_only, util::lower_case(input)) > 0;
+  };
+  for (const std::string& key : own_inputs.keys()) {
+    if (is_lacking(key))
+      own_inputs.fail_at_key(key, "linux_job_v3.yml has no such input; remove it");
+  }
+  std::erase_if(call.inputs, [&](const auto& input) { return is_lacking(input.first); });
+}
+
 }  // namespace
+
+bool Call::passes_secrets() const {
+  const auto found = inputs.find("run-with-docker");
+  return found == inputs.end() || found->second != Value(false);
+}
 
 std::optional<Call> Call::parse(const JobTable& table, const model::MatrixRow& row) {
   Call call{.workflow = read_line(table.with("uses"), "uses")};
@@ -87,7 +120,9 @@ std::optional<Call> Call::parse(const JobTable& table, const model::MatrixRow& r
                             "or ./.github/workflows/FILE.yml");
   }
   for (const config::Table& renamed : table.layers("input_names")) read_input_names(call, renamed);
-  for (const config::Table& with : table.layers("with")) read_inputs(call, with, row);
+  for (const config::Table& with : table.layers("with")) read_inputs(call, with, table, row);
+  if (call.workflow.substr(0, call.workflow.find('@')).ends_with(linux_job_v3))
+    suit_to_v3(call, table.own.table("with"));
   return call;
 }
 

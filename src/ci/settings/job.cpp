@@ -22,6 +22,7 @@ constexpr auto job_keys = std::to_array<std::string_view>({
     "scarce",
     "disabled",
     "forks",
+    "dependabot",
     "needs",
     "matrix",
     "shards",
@@ -35,12 +36,14 @@ constexpr auto job_keys = std::to_array<std::string_view>({
     "check_hardware",
     "checkout",
     "submodules",
+    "fetch_depth",
     "env",
     "setup",
     "install",
     "prepare",
     "command",
     "results",
+    "junit",
     "artifacts",
     "secrets",
     "permissions",
@@ -177,6 +180,7 @@ Work read_work(const JobTable& table, const Job& job, const Pipeline& pipeline) 
                 read_choice(table.with("checkout"), "checkout", {"merge", "head"}) == "head",
             .submodules =
                 read_choice(table.with("submodules"), "submodules", {"false", "true", "recursive"}),
+            .fetch_depth = table.with("fetch_depth").integer("fetch_depth"),
             .environment = read_environment(table, job),
             .setup = script("setup"),
             .install = read_install(table.with("install")).value_or(pipeline.install.value_or("")),
@@ -185,6 +189,9 @@ Work read_work(const JobTable& table, const Job& job, const Pipeline& pipeline) 
             .artifacts = read_artifacts(table.with("artifacts"), job.first_row())};
   if (work.submodules == "false") work.submodules.clear();
   work.leaves_results = table.with("results").boolean("results").value_or(work.command.empty());
+  work.leaves_junit = table.with("junit").boolean("junit").value_or(false);
+  if (work.fetch_depth.value_or(0) < 0)
+    table.with("fetch_depth").fail("fetch_depth", "this is a number of commits, or 0 for all");
   if (work.command.empty() && job.machine.backend.empty())
     table.own.fail("command", "a job needs a 'command', or a 'backend' to run the suite on");
   return work;
@@ -223,11 +230,11 @@ Job Job::parse(std::string name, const JobTable& table, const Pipeline& pipeline
           .triggers = pipeline.triggers,
           .scarce = table.with("scarce").boolean("scarce").value_or(false),
           .disabled = read_disabled(table.with("disabled")),
-          .needs = read_list(table.with("needs"), "needs"),
-          .access = Access::parse(table)};
+          .needs = read_list(table.with("needs"), "needs")};
   for (const config::Table& on : table.layers("on")) job.triggers = job.triggers.overridden_by(on);
   job.legs = read_legs(job.name, table);
   job.call = Call::parse(table, job.first_row());
+  job.access = Access::parse(table, job.call);
   job.machine = read_machine(table, job, pipeline);
   check_hardware_settings(job, table, backends);
   job.work = read_work(table, job, pipeline);

@@ -33,15 +33,19 @@ struct Machine {
 
 /// What a job does, in this order.
 struct Work {
-  bool checks_out_head = false;  ///< Of a pull request, in place of its merge.
-  std::string submodules;        ///< "true", "recursive" or empty.
+  bool checks_out_head = false;             ///< Of a pull request, in place of its merge.
+  std::string submodules;                   ///< "true", "recursive" or empty.
+  std::optional<std::int64_t> fetch_depth;  ///< Commits; 0 for all.
   std::map<std::string, std::string> environment;
   std::string setup;
   std::string install;  ///< Empty if the job does not install tracevet.
   std::string prepare;
   std::string command;          ///< Empty for the suite.
   bool leaves_results = false;  ///< A results.json.
+  bool leaves_junit = false;    ///< One or more JUnit files, beside that.
   std::vector<std::string> artifacts;
+
+  bool has_report() const { return leaves_results || leaves_junit; }
 };
 
 struct Concurrency {

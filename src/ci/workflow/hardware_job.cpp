@@ -1,5 +1,7 @@
 #include "ci/workflow/hardware_job.hpp"
 
+#include <algorithm>
+
 #include "ci/plan/step_outputs.hpp"
 #include "ci/workflow/concurrency.hpp"
 #include "ci/workflow/names.hpp"
@@ -40,6 +42,14 @@ Yaml yaml_of(const Call::Value& value) {
   return Yaml::number(std::get<std::int64_t>(value));
 }
 
+/// PyTorch's workflows look each name up as it is written, and give an empty value for a miss.
+std::string secrets_env(const Access& access) {
+  std::vector<std::string> names;
+  for (const std::string& secret : access.secrets)
+    names.push_back(is_job_token(secret) ? "github_token" : stored_name(secret));
+  return util::join(names, " ");
+}
+
 void add_call(Yaml& yaml, const Pipeline& pipeline, const Job& job, const Call& call,
               const std::string& script) {
   Yaml inputs;
@@ -51,8 +61,9 @@ void add_call(Yaml& yaml, const Pipeline& pipeline, const Job& job, const Call& 
   fill("timeout", job.machine.timeout_minutes);
   fill("docker-image", job.machine.container);
   fill("submodules", job.work.submodules);
+  if (job.work.fetch_depth) fill("fetch-depth", *job.work.fetch_depth);
   if (job.work.checks_out_head) fill("ref", head_commit());
-  fill("secrets-env", util::join(job.access.secrets, " "));
+  fill("secrets-env", secrets_env(job.access));
   for (const Job* supplier : pipeline.suppliers_of(job))
     fill("download-artifact", build_artifact(*supplier, supplier_leg(job, *supplier)));
   fill("upload-artifact", results_artifact(job));
@@ -60,14 +71,15 @@ void add_call(Yaml& yaml, const Pipeline& pipeline, const Job& job, const Call& 
   fill("script", script);
 
   yaml.add("uses", call.workflow);
-  // linux_job_v2.yml declares none, so they cannot be passed one by one.
-  if (!job.access.secrets.empty()) yaml.add("secrets", "inherit");
+  // PyTorch's workflows declare none, so they cannot be passed one by one. The token comes anyway.
+  if (!std::ranges::all_of(job.access.secrets, is_job_token)) yaml.add("secrets", "inherit");
   yaml.add("with", std::move(inputs));
 }
 
 Yaml checkout_step(const Work& work) {
   Yaml inputs = Yaml().add("persist-credentials", Yaml::boolean(false));
   if (work.checks_out_head) inputs.add("ref", head_commit());
+  if (work.fetch_depth) inputs.add("fetch-depth", Yaml::number(*work.fetch_depth));
   if (!work.submodules.empty()) inputs.add("submodules", work.submodules);
   return Yaml().add("uses", checkout_action).add("with", std::move(inputs));
 }

@@ -4,6 +4,7 @@
 // holds LEG/finished if its command came to an end, and in LEG/out/ what that wrote. Its
 // 'artifacts' travel as LEG.tar, which keeps modes and links.
 
+#include <cctype>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,8 @@ constexpr std::string_view download_action = "actions/download-artifact@v7";
 constexpr std::string_view results_prefix = "results-";
 constexpr std::string_view finished_file = "finished";
 constexpr std::string_view out_folder = "out";
+constexpr std::string_view results_file = "out/results.json";
+constexpr std::string_view junit_files = "out/*.xml";
 
 /// On a plain runner, under its temporary folder.
 constexpr std::string_view results_folder = "tracevet-results";
@@ -31,6 +34,12 @@ inline std::string expression(std::string_view inside) {
 
 inline std::string in_runner_temp(std::string_view path) {
   return fmt::format("{}/{}", expression("runner.temp"), path);
+}
+
+/// GitHub stores the name of a secret in capitals, however it was typed.
+inline std::string stored_name(std::string secret) {
+  for (char& letter : secret) letter = static_cast<char>(std::toupper(letter));
+  return secret;
 }
 
 inline std::string leg_key() { return fmt::format("{}leg", own_key_prefix); }

@@ -12,7 +12,9 @@ namespace {
 constexpr std::int64_t own_minutes = 30;  ///< Enough to compile tracevet.
 
 /// It needs only bash, so that it gives its verdict even if tracevet cannot be installed.
-/// Each line of JOBS is a name, its result, a file that each leg must have left, and the legs.
+/// Each line of JOBS is a name, its result, the files that each leg must have left, and the legs.
+/// It lists in TO_MERGE what the report is of. A lost file is listed too, so that the report says
+/// so.
 constexpr std::string_view judge_script = R"sh(status=0
 fail() {
   echo "::error::$1"
@@ -20,29 +22,34 @@ fail() {
   status=1
 }
 [[ $PLAN == success && $PLANNED == \[*\] ]] || fail "there is no plan: its job ended as $PLAN"
+compgen -G "$RESULTS/*/out/results.json" >"$TO_MERGE" || true
 read -ra planned <<<"${PLANNED//[^[:alnum:]_-]/ }"
 for job in "${planned[@]}"; do
   read -ra facts <<<"$(grep "^$job " <<<"$JOBS")"
   case ${facts[1]-} in
-    success)
-      for leg in "${facts[@]:3}"; do
-        [[ -s $RESULTS/$leg/finished && -s $RESULTS/$leg/${facts[2]} ]] || fail "$leg left no result"
-      done
-      ;;
+    success) ;;
     failure) fail "$job failed" ;;
     cancelled | skipped) fail "$job was ${facts[1]}" ;;
     *) fail "$job is planned but is not in this workflow; run tracevet workflow again" ;;
   esac
+  IFS=, read -ra files <<<"${facts[2]-}"
+  for leg in "${facts[@]:3}"; do
+    lost=
+    for file in "${files[@]}"; do
+      found=$(compgen -G "$RESULTS/$leg/$file") || lost=yes
+      [[ $file == finished ]] || echo "${found:-$RESULTS/$leg/$file}" >>"$TO_MERGE"
+    done
+    [[ -z $lost || ${facts[1]} != success ]] || fail "$leg left no result"
+  done
 done
-if compgen -G "$RESULTS/*/out/results.json" >/dev/null; then
-  echo results=true >>"$GITHUB_OUTPUT"
-fi
+[[ ! -s $TO_MERGE ]] || echo results=true >>"$GITHUB_OUTPUT"
 ((status)) || echo "Every planned job passed: ${planned[*]:-there were none}" | tee -a "$GITHUB_STEP_SUMMARY"
 exit "$status"
 )sh";
 
 constexpr std::string_view merge_script = R"sh(status=0
-tracevet report "$RESULTS"/*/out/results.json --format github \
+mapfile -t files < <(sort -u "$TO_MERGE")
+tracevet report "${files[@]}" --format github \
   --format markdown="$REPORT/report.md" \
   --format html="$REPORT/report.html" \
   --format json="$REPORT/results.json" || status=$?
@@ -68,12 +75,20 @@ Yaml& add_runner(Yaml& job, const Pipeline& pipeline, bool checks_out) {
       .add("timeout-minutes", Yaml::number(own_minutes));
 }
 
+std::string merge_list() { return in_runner_temp("tracevet-to-merge"); }
+
+std::string files_due(const Work& work) {
+  std::string files(finished_file);
+  if (work.leaves_results) files += fmt::format(",{}", results_file);
+  if (work.leaves_junit) files += fmt::format(",{}", junit_files);
+  return files;
+}
+
 Yaml judge_step(const Pipeline& pipeline) {
   std::string jobs;
   for (const Job& job : pipeline.jobs) {
     jobs += fmt::format("{} {} {}", job.name, expression(fmt::format("needs.{}.result", job.name)),
-                        job.work.leaves_results ? fmt::format("{}/results.json", out_folder)
-                                                : std::string(finished_file));
+                        files_due(job.work));
     for (const Leg& leg : job.legs) jobs += ' ' + leg.name;
     jobs += '\n';
   }
@@ -84,6 +99,7 @@ Yaml judge_step(const Pipeline& pipeline) {
                       .add("PLAN", expression(fmt::format("needs.{}.result", plan_job)))
                       .add("PLANNED", expression(fmt::format("needs.{}.outputs.jobs", plan_job)))
                       .add("RESULTS", in_runner_temp(results_folder))
+                      .add("TO_MERGE", merge_list())
                       .add("JOBS", jobs))
       .add("run", judge_script);
 }
@@ -101,12 +117,10 @@ void add_merge_steps(std::vector<Yaml>& steps, const Pipeline& pipeline, bool ch
                         .add("if", condition)
                         .add("run", install_script(pipeline, source)));
   }
-  steps.push_back(
-      script_step("Merge the results")
-          .add("if", condition)
-          .add("env",
-               Yaml().add("RESULTS", in_runner_temp(results_folder)).add("REPORT", report_folder))
-          .add("run", merge_script));
+  steps.push_back(script_step("Merge the results")
+                      .add("if", condition)
+                      .add("env", Yaml().add("TO_MERGE", merge_list()).add("REPORT", report_folder))
+                      .add("run", merge_script));
   steps.emplace_back()
       .add("name", "Upload the report")
       .add("if", condition)
@@ -159,7 +173,7 @@ Yaml final_job(const Pipeline& pipeline) {
   steps.push_back(judge_step(pipeline));
 
   const bool merges =
-      std::ranges::any_of(pipeline.jobs, [](const Job& job) { return job.work.leaves_results; });
+      std::ranges::any_of(pipeline.jobs, [](const Job& job) { return job.work.has_report(); });
   const std::string source = pipeline.install.value_or("");
   const bool checks_out =
       merges && !source.empty() &&

@@ -1,8 +1,5 @@
 #include "ci/workflow/script.hpp"
 
-#include <algorithm>
-#include <cctype>
-
 #include "ci/workflow/names.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -41,11 +38,8 @@ class ScriptWriter {
     if (job_.call) {
       for (const auto& [name, value] : variables_of(job_))
         text += fmt::format("export {}={}\n", name, word(value));
-      for (const std::string& secret : job_.access.secrets) {
-        std::string upper = secret;
-        std::ranges::transform(upper, upper.begin(), [](char c) { return std::toupper(c); });
-        text += fmt::format("export {}=\"$SECRET_{}\"\n", secret, upper);
-      }
+      for (const std::string& secret : job_.access.secrets)
+        text += fmt::format("export {}=\"$SECRET_{}\"\n", secret, stored_name(secret));
     }
     text += fmt::format("tracevet_leg=\"{}/{}\"\n", folder(results_folder), own_leg(job_));
     text += fmt::format("export TRACEVET_OUT=\"$tracevet_leg/{}\"\n", out_folder);
@@ -80,7 +74,7 @@ class ScriptWriter {
 
   std::string command() const {
     std::string text;
-    if (job_.call && work_.leaves_results) {
+    if (job_.call && work_.has_report()) {
       text +=
           "tracevet_junit() {\n"
           "  [[ -z $RUNNER_TEST_RESULTS_DIR ]] || tracevet report \"$TRACEVET_OUT\" \\\n"

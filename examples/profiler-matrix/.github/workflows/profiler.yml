@@ -378,14 +378,15 @@ jobs:
           PLAN: ${{ needs.plan.result }}
           PLANNED: ${{ needs.plan.outputs.jobs }}
           RESULTS: ${{ runner.temp }}/tracevet-results
+          TO_MERGE: ${{ runner.temp }}/tracevet-to-merge
           JOBS: |
             cpu-build ${{ needs.cpu-build.result }} finished cpu-build
-            cpu ${{ needs.cpu.result }} out/results.json cpu
-            soft ${{ needs.soft.result }} out/results.json soft
-            cuda ${{ needs.cuda.result }} out/results.json cuda
+            cpu ${{ needs.cpu.result }} finished,out/results.json cpu
+            soft ${{ needs.soft.result }} finished,out/results.json soft
+            cuda ${{ needs.cuda.result }} finished,out/results.json cuda
             rocm-build ${{ needs.rocm-build.result }} finished rocm-build.7.2
-            rocm ${{ needs.rocm.result }} out/results.json rocm.7.2
-            xpu ${{ needs.xpu.result }} out/results.json xpu
+            rocm ${{ needs.rocm.result }} finished,out/results.json rocm.7.2
+            xpu ${{ needs.xpu.result }} finished,out/results.json xpu
         run: |
           status=0
           fail() {
@@ -394,23 +395,27 @@ jobs:
             status=1
           }
           [[ $PLAN == success && $PLANNED == \[*\] ]] || fail "there is no plan: its job ended as $PLAN"
+          compgen -G "$RESULTS/*/out/results.json" >"$TO_MERGE" || true
           read -ra planned <<<"${PLANNED//[^[:alnum:]_-]/ }"
           for job in "${planned[@]}"; do
             read -ra facts <<<"$(grep "^$job " <<<"$JOBS")"
             case ${facts[1]-} in
-              success)
-                for leg in "${facts[@]:3}"; do
-                  [[ -s $RESULTS/$leg/finished && -s $RESULTS/$leg/${facts[2]} ]] || fail "$leg left no result"
-                done
-                ;;
+              success) ;;
               failure) fail "$job failed" ;;
               cancelled | skipped) fail "$job was ${facts[1]}" ;;
               *) fail "$job is planned but is not in this workflow; run tracevet workflow again" ;;
             esac
+            IFS=, read -ra files <<<"${facts[2]-}"
+            for leg in "${facts[@]:3}"; do
+              lost=
+              for file in "${files[@]}"; do
+                found=$(compgen -G "$RESULTS/$leg/$file") || lost=yes
+                [[ $file == finished ]] || echo "${found:-$RESULTS/$leg/$file}" >>"$TO_MERGE"
+              done
+              [[ -z $lost || ${facts[1]} != success ]] || fail "$leg left no result"
+            done
           done
-          if compgen -G "$RESULTS/*/out/results.json" >/dev/null; then
-            echo results=true >>"$GITHUB_OUTPUT"
-          fi
+          [[ ! -s $TO_MERGE ]] || echo results=true >>"$GITHUB_OUTPUT"
           ((status)) || echo "Every planned job passed: ${planned[*]:-there were none}" | tee -a "$GITHUB_STEP_SUMMARY"
           exit "$status"
       - name: Install tracevet
@@ -424,11 +429,12 @@ jobs:
         shell: bash
         if: always() && steps.judge.outputs.results == 'true'
         env:
-          RESULTS: ${{ runner.temp }}/tracevet-results
+          TO_MERGE: ${{ runner.temp }}/tracevet-to-merge
           REPORT: ${{ runner.temp }}/tracevet-report
         run: |
           status=0
-          tracevet report "$RESULTS"/*/out/results.json --format github \
+          mapfile -t files < <(sort -u "$TO_MERGE")
+          tracevet report "${files[@]}" --format github \
             --format markdown="$REPORT/report.md" \
             --format html="$REPORT/report.html" \
             --format json="$REPORT/results.json" || status=$?

@@ -232,6 +232,7 @@ jobs:
           PLAN: ${{ needs.plan.result }}
           PLANNED: ${{ needs.plan.outputs.jobs }}
           RESULTS: ${{ runner.temp }}/tracevet-results
+          TO_MERGE: ${{ runner.temp }}/tracevet-to-merge
           JOBS: |
             aoti-gfx950 ${{ needs.aoti-gfx950.result }} finished aoti-gfx950.7.2
             voxtral-gfx950 ${{ needs.voxtral-gfx950.result }} finished voxtral-gfx950.7.2
@@ -244,22 +245,26 @@ jobs:
             status=1
           }
           [[ $PLAN == success && $PLANNED == \[*\] ]] || fail "there is no plan: its job ended as $PLAN"
+          compgen -G "$RESULTS/*/out/results.json" >"$TO_MERGE" || true
           read -ra planned <<<"${PLANNED//[^[:alnum:]_-]/ }"
           for job in "${planned[@]}"; do
             read -ra facts <<<"$(grep "^$job " <<<"$JOBS")"
             case ${facts[1]-} in
-              success)
-                for leg in "${facts[@]:3}"; do
-                  [[ -s $RESULTS/$leg/finished && -s $RESULTS/$leg/${facts[2]} ]] || fail "$leg left no result"
-                done
-                ;;
+              success) ;;
               failure) fail "$job failed" ;;
               cancelled | skipped) fail "$job was ${facts[1]}" ;;
               *) fail "$job is planned but is not in this workflow; run tracevet workflow again" ;;
             esac
+            IFS=, read -ra files <<<"${facts[2]-}"
+            for leg in "${facts[@]:3}"; do
+              lost=
+              for file in "${files[@]}"; do
+                found=$(compgen -G "$RESULTS/$leg/$file") || lost=yes
+                [[ $file == finished ]] || echo "${found:-$RESULTS/$leg/$file}" >>"$TO_MERGE"
+              done
+              [[ -z $lost || ${facts[1]} != success ]] || fail "$leg left no result"
+            done
           done
-          if compgen -G "$RESULTS/*/out/results.json" >/dev/null; then
-            echo results=true >>"$GITHUB_OUTPUT"
-          fi
+          [[ ! -s $TO_MERGE ]] || echo results=true >>"$GITHUB_OUTPUT"
           ((status)) || echo "Every planned job passed: ${planned[*]:-there were none}" | tee -a "$GITHUB_STEP_SUMMARY"
           exit "$status"
