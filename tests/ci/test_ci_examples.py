@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from doc_samples import blocks
+from forwarders import matching_headers
 
 ROOT = Path(__file__).parents[2]
 GFX950 = ["aoti-gfx950", "voxtral-gfx950"]
@@ -60,14 +61,15 @@ def test_rocm_runs_for_a_push_of_docs_only_if_it_is_sampled(repository, configur
     ("arguments", "changed", "run"),
     [
         ("", "README.md", ""),
-        ("", "libkineto/src/Config.cpp", "cpu cuda rocm-build rocm xpu"),
-        ("", "libkineto/test/ConfigTest.cpp", "cpu"),
-        ("", "libkineto/src/CuptiActivityApi.cpp", "cpu cuda"),
-        ("", "libkineto/src/RocprofLogger.cpp", "cpu rocm-build rocm"),
-        ("", "libkineto/src/plugin/xpupti/XpuptiActivityApi.cpp", "cpu xpu"),
+        ("", "libkineto/src/Config.cpp", "ordinary"),
+        ("", "libkineto/test/ConfigTest.cpp", "ordinary"),
+        ("", "libkineto/src/CuptiActivityApi.cpp", "ordinary cuda"),
+        ("", "libkineto/src/RocprofLogger.cpp", "ordinary rocm-build rocm"),
+        ("", "libkineto/src/plugin/xpupti/XpuptiActivityApi.cpp", "ordinary xpu"),
         ("--tag ciflow/rocm/1", "", "rocm-build rocm"),
         ("--tag ciflow/xpu/1", "", "xpu"),
-        ("--fork", "libkineto/src/Config.cpp", "cpu cuda"),
+        ("--event schedule", "", "ordinary cuda rocm-build rocm xpu"),
+        ("--fork", "libkineto/src/RocprofLogger.cpp", "ordinary"),
     ],
 )
 def test_the_profiler_matrix_chooses_gpus_by_path(
@@ -75,7 +77,7 @@ def test_the_profiler_matrix_chooses_gpus_by_path(
 ):
     configure(example("profiler-matrix"))
     made = plan(*arguments.split(), changed=[changed])
-    assert made.run == run.replace("cpu", "cpu-build cpu soft").split()
+    assert made.run == run.replace("ordinary", "simulated unit-tests cpu").split()
 
 
 @pytest.mark.parametrize("name", ["rocm-aoti", "profiler-matrix"])
@@ -83,7 +85,9 @@ def test_tracevet_takes_the_commands_of_the_examples(
     repository, tracevet, configure, example, name
 ):
     configure(example(name))
+    matching_headers(repository.path / "libkineto/include")
     repository.commit()
+    repository.commit("libkineto/src/Config.cpp")
     text = tracevet("workflow").out.replace("$TRACEVET_BACKEND", "cuda")
     lines = set(re.findall(r"^ +tracevet ((?:doctor|run|integrate) .*)", text, re.MULTILINE))
     assert lines

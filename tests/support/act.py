@@ -176,6 +176,7 @@ class Run:
             "DOCKER_HOST": f"unix://{self.folder}/no-docker",
             "GIT_CONFIG_NOSYSTEM": "1",
             "PIP_NO_INDEX": "1",
+            "PIP_RETRIES": "0",
             "STAND_IN_ARTIFACTS": self.artifacts,
             "STAND_IN_LOST": lost,
             "STAND_IN_NEEDS": self.folder / "needs.json",

@@ -32,9 +32,9 @@ jobs:
     outputs:
       any: ${{ steps.plan.outputs.any }}
       jobs: ${{ steps.plan.outputs.jobs }}
-      run-cpu-build: ${{ steps.plan.outputs.run-cpu-build }}
+      run-simulated: ${{ steps.plan.outputs.run-simulated }}
+      run-unit-tests: ${{ steps.plan.outputs.run-unit-tests }}
       run-cpu: ${{ steps.plan.outputs.run-cpu }}
-      run-soft: ${{ steps.plan.outputs.run-soft }}
       run-cuda: ${{ steps.plan.outputs.run-cuda }}
       run-rocm-build: ${{ steps.plan.outputs.run-rocm-build }}
       run-rocm: ${{ steps.plan.outputs.run-rocm }}
@@ -56,22 +56,42 @@ jobs:
         id: plan
         run: tracevet plan
 
-  cpu-build:
+  simulated:
+    name: simulated (${{ matrix.backend }}, ${{ matrix.image }})
     needs:
       - plan
-    if: needs.plan.outputs.run-cpu-build == 'true'
+    if: needs.plan.outputs.run-simulated == 'true'
     permissions:
       contents: read
-    uses: pytorch/test-infra/.github/workflows/linux_job_v2.yml@main
+      id-token: write
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - backend: soft
+            image: almalinux-builder:cpu
+            tracevet-leg: simulated.soft-almalinux-builder_cpu
+          - backend: cuda-sim
+            image: almalinux-builder:cuda13.0
+            tracevet-leg: simulated.cuda-sim-almalinux-builder_cuda13.0
+          - backend: rocm-sim
+            image: manylinux2_28-builder:rocm7.2
+            tracevet-leg: simulated.rocm-sim-manylinux2_28-builder_rocm7.2
+          - backend: xpu-sim
+            image: manylinux2_28-builder:xpu
+            tracevet-leg: simulated.xpu-sim-manylinux2_28-builder_xpu
+    uses: pytorch/test-infra/.github/workflows/linux_job_v3.yml@main
     with:
-      runner: linux.12xlarge
+      runner: mt-l-x86iavx512-8-64
       timeout: 180
+      docker-image: pytorch/${{ matrix.image }}
       submodules: recursive
-      upload-artifact: results-cpu-build
+      fetch-depth: 0
+      upload-artifact: results-${{ matrix.tracevet-leg }}
       script: |
         set +ux -eo pipefail
-        export TRACEVET_BACKEND=cpu
-        tracevet_leg="$RUNNER_ARTIFACT_DIR/cpu-build"
+        export TRACEVET_BACKEND='${{ matrix.backend }}'
+        tracevet_leg="$RUNNER_ARTIFACT_DIR/${{ matrix.tracevet-leg }}"
         export TRACEVET_OUT="$tracevet_leg/out"
         mkdir -p "$TRACEVET_OUT"
 
@@ -79,26 +99,63 @@ jobs:
 
         python3 -m pip install --quiet --force-reinstall https://example.com/tracevet-0.1.0-py3-none-manylinux_2_28_x86_64.whl
 
+        tracevet_junit() {
+          [[ -z $RUNNER_TEST_RESULTS_DIR ]] || tracevet report "$TRACEVET_OUT" \
+            --format junit="$RUNNER_TEST_RESULTS_DIR/tracevet.xml" >/dev/null || true
+        }
+        trap tracevet_junit EXIT
         (
-        tracevet integrate --backend cpu --only build --artifacts built
+        tracevet integrate --backend "$TRACEVET_BACKEND" --base HEAD^ --out "$TRACEVET_OUT"
         )
 
-        tar -cf "$RUNNER_ARTIFACT_DIR/cpu-build.tar" -- built
+        date -u >"$tracevet_leg/finished"
+
+  unit-tests:
+    needs:
+      - plan
+    if: needs.plan.outputs.run-unit-tests == 'true'
+    permissions:
+      contents: read
+      id-token: write
+    uses: pytorch/test-infra/.github/workflows/linux_job_v3.yml@main
+    with:
+      runner: mt-l-x86iavx512-8-64
+      timeout: 30
+      submodules: recursive
+      upload-artifact: results-unit-tests
+      script: |
+        set +ux -eo pipefail
+        tracevet_leg="$RUNNER_ARTIFACT_DIR/unit-tests"
+        export TRACEVET_OUT="$tracevet_leg/out"
+        mkdir -p "$TRACEVET_OUT"
+
+        source .ci/activate.sh
+
+        python3 -m pip install --quiet --force-reinstall https://example.com/tracevet-0.1.0-py3-none-manylinux_2_28_x86_64.whl
+
+        tracevet_junit() {
+          [[ -z $RUNNER_TEST_RESULTS_DIR ]] || tracevet report "$TRACEVET_OUT" \
+            --format junit="$RUNNER_TEST_RESULTS_DIR/tracevet.xml" >/dev/null || true
+        }
+        trap tracevet_junit EXIT
+        (
+        .ci/unit-tests.sh --output-junit "$TRACEVET_OUT/ctest.xml"
+        )
+
         date -u >"$tracevet_leg/finished"
 
   cpu:
     needs:
       - plan
-      - cpu-build
     if: needs.plan.outputs.run-cpu == 'true'
     permissions:
       contents: read
-    uses: pytorch/test-infra/.github/workflows/linux_job_v2.yml@main
+      id-token: write
+    uses: pytorch/test-infra/.github/workflows/linux_job_v3.yml@main
     with:
-      runner: linux.2xlarge
-      timeout: 60
+      runner: mt-l-x86iavx512-8-64
+      timeout: 180
       submodules: recursive
-      download-artifact: results-cpu-build
       upload-artifact: results-cpu
       script: |
         set +ux -eo pipefail
@@ -111,9 +168,6 @@ jobs:
 
         python3 -m pip install --quiet --force-reinstall https://example.com/tracevet-0.1.0-py3-none-manylinux_2_28_x86_64.whl
 
-        tar -xf "$RUNNER_ARTIFACT_DIR/cpu-build.tar" --no-same-owner
-        rm -rf "${RUNNER_ARTIFACT_DIR:?}/cpu-build"{,.tar}
-
         tracevet doctor --backend cpu
 
         tracevet_junit() {
@@ -122,52 +176,7 @@ jobs:
         }
         trap tracevet_junit EXIT
         (
-        tracevet integrate --backend cpu --only test --artifacts built --out "$TRACEVET_OUT"
-        )
-
-        date -u >"$tracevet_leg/finished"
-
-  soft:
-    needs:
-      - plan
-      - cpu-build
-    if: needs.plan.outputs.run-soft == 'true'
-    permissions:
-      contents: read
-    uses: pytorch/test-infra/.github/workflows/linux_job_v2.yml@main
-    with:
-      runner: linux.2xlarge
-      timeout: 30
-      submodules: recursive
-      download-artifact: results-cpu-build
-      upload-artifact: results-soft
-      script: |
-        set +ux -eo pipefail
-        export TRACEVET_BACKEND=soft
-        tracevet_leg="$RUNNER_ARTIFACT_DIR/soft"
-        export TRACEVET_OUT="$tracevet_leg/out"
-        mkdir -p "$TRACEVET_OUT"
-
-        source .ci/activate.sh
-
-        python3 -m pip install --quiet --force-reinstall https://example.com/tracevet-0.1.0-py3-none-manylinux_2_28_x86_64.whl
-
-        tar -xf "$RUNNER_ARTIFACT_DIR/cpu-build.tar" --no-same-owner
-        rm -rf "${RUNNER_ARTIFACT_DIR:?}/cpu-build"{,.tar}
-
-        (
-        python3 -m pip install --force-reinstall --no-deps built/*.whl
-        )
-
-        tracevet doctor --backend soft
-
-        tracevet_junit() {
-          [[ -z $RUNNER_TEST_RESULTS_DIR ]] || tracevet report "$TRACEVET_OUT" \
-            --format junit="$RUNNER_TEST_RESULTS_DIR/tracevet.xml" >/dev/null || true
-        }
-        trap tracevet_junit EXIT
-        (
-        tracevet run --backend soft --out "$TRACEVET_OUT"
+        tracevet integrate --backend "$TRACEVET_BACKEND" --route source --out "$TRACEVET_OUT"
         )
 
         date -u >"$tracevet_leg/finished"
@@ -185,7 +194,7 @@ jobs:
       submodules: recursive
       upload-artifact: results-cuda
       gpu-arch-type: cuda
-      gpu-arch-version: "12.8"
+      gpu-arch-version: "13.0"
       script: |
         set +ux -eo pipefail
         export TRACEVET_BACKEND=cuda
@@ -205,7 +214,7 @@ jobs:
         }
         trap tracevet_junit EXIT
         (
-        tracevet integrate --backend "$TRACEVET_BACKEND" --artifacts built --out "$TRACEVET_OUT"
+        tracevet integrate --backend "$TRACEVET_BACKEND" --route source --out "$TRACEVET_OUT"
         )
 
         date -u >"$tracevet_leg/finished"
@@ -217,15 +226,16 @@ jobs:
     if: needs.plan.outputs.run-rocm-build == 'true'
     permissions:
       contents: read
+      id-token: write
     strategy:
       fail-fast: false
       matrix:
         include:
           - rocm: "7.2"
             tracevet-leg: rocm-build.7.2
-    uses: pytorch/test-infra/.github/workflows/linux_job_v2.yml@main
+    uses: pytorch/test-infra/.github/workflows/linux_job_v3.yml@main
     with:
-      runner: linux.12xlarge
+      runner: mt-l-x86iavx512-8-64
       timeout: 180
       docker-image: pytorch/manylinux2_28-builder:rocm${{ matrix.rocm }}
       submodules: recursive
@@ -335,7 +345,7 @@ jobs:
           tracevet doctor --backend xpu
 
           (
-          tracevet integrate --backend "$TRACEVET_BACKEND" --artifacts built --out "$TRACEVET_OUT"
+          tracevet integrate --backend "$TRACEVET_BACKEND" --route source --out "$TRACEVET_OUT"
           )
 
           date -u >"$tracevet_leg/finished"
@@ -351,9 +361,9 @@ jobs:
   verdict:
     needs:
       - plan
-      - cpu-build
+      - simulated
+      - unit-tests
       - cpu
-      - soft
       - cuda
       - rocm-build
       - rocm
@@ -380,9 +390,9 @@ jobs:
           RESULTS: ${{ runner.temp }}/tracevet-results
           TO_MERGE: ${{ runner.temp }}/tracevet-to-merge
           JOBS: |
-            cpu-build ${{ needs.cpu-build.result }} finished cpu-build
+            simulated ${{ needs.simulated.result }} finished,out/results.json simulated.soft-almalinux-builder_cpu simulated.cuda-sim-almalinux-builder_cuda13.0 simulated.rocm-sim-manylinux2_28-builder_rocm7.2 simulated.xpu-sim-manylinux2_28-builder_xpu
+            unit-tests ${{ needs.unit-tests.result }} finished,out/*.xml unit-tests
             cpu ${{ needs.cpu.result }} finished,out/results.json cpu
-            soft ${{ needs.soft.result }} finished,out/results.json soft
             cuda ${{ needs.cuda.result }} finished,out/results.json cuda
             rocm-build ${{ needs.rocm-build.result }} finished rocm-build.7.2
             rocm ${{ needs.rocm.result }} finished,out/results.json rocm.7.2
