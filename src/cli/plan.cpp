@@ -1,7 +1,7 @@
 #include "ci/plan/file_list.hpp"
-#include "ci/plan/git.hpp"
 #include "ci/plan/lint.hpp"
 #include "ci/plan/planner.hpp"
+#include "ci/plan/repository.hpp"
 #include "ci/plan/step_outputs.hpp"
 #include "cli/command.hpp"
 #include "report/markdown.hpp"
@@ -58,7 +58,7 @@ class Plan final : public Command {
   std::vector<std::string> files_to_lint() const {
     if (!changed_.empty()) return ci::read_file_list(changed_);
     try {
-      return ci::Git().tracked_files();
+      return ci::Repository().tracked_files();
     } catch (const util::Error& error) {
       throw util::Error(
           "cannot list the tracked files: {}; run this in the repository, or list them "

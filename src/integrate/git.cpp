@@ -21,7 +21,7 @@ std::string without_line_end(std::string text) {
 
 Git::Words Git::command(const Words& words) const {
   // A git hook sets these variables, which would point every command at the hook's repository.
-  Words all{"env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE"};
+  Words all{"/usr/bin/env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE"};
   for (const auto& [name, value] : environment_) all.push_back(fmt::format("{}={}", name, value));
   all.insert(all.end(), {"GIT_TERMINAL_PROMPT=0", "git", "--no-optional-locks", "-C", folder_});
   all.insert(all.end(), words.begin(), words.end());
@@ -36,6 +36,8 @@ std::optional<std::string> Git::try_ask(const Words& words) const {
 std::string Git::ask(const Words& words) const {
   const util::Captured done = util::capture(command(words));
   if (done.exit.succeeded()) return without_line_end(done.out);
+  if (constexpr int not_found = 127; done.exit.status == not_found)
+    throw util::Error("cannot run 'git'; install it, or put it on PATH");
   throw util::Error("`git {}` failed in {}: {}", words.front(), util::quote(folder_.native()),
                     util::printable(util::trim(done.err)));
 }

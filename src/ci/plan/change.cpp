@@ -1,8 +1,8 @@
 #include "ci/plan/change.hpp"
 
 #include "ci/plan/file_list.hpp"
-#include "ci/plan/git.hpp"
 #include "ci/plan/local.hpp"
+#include "ci/plan/repository.hpp"
 #include "util/error.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
@@ -22,40 +22,40 @@ std::string abbreviate(const std::string& revision) {
   return is_id ? revision.substr(0, 7) : util::quote(revision);
 }
 
-std::string require_commit(const Git& git, const std::string& revision) {
-  if (auto commit = git.find_commit(revision)) return *commit;
-  if (git.is_shallow())
+std::string require_commit(const Repository& repository, const std::string& revision) {
+  if (auto commit = repository.find_commit(revision)) return *commit;
+  if (repository.is_shallow())
     throw util::Error("the clone is shallow and lacks {}; {}", abbreviate(revision),
                       shallow_remedy);
   throw util::Error("the repository has no commit {}", abbreviate(revision));
 }
 
-std::string head_of(const Event& event, const Git& git) {
-  return require_commit(git, event.head.empty() ? "HEAD" : event.head);
+std::string head_of(const Event& event, const Repository& repository) {
+  return require_commit(repository, event.head.empty() ? "HEAD" : event.head);
 }
 
 /// The commit that the diff starts from. Throws Error, saying why, if there is none.
-std::string find_start(const Event& event, const Git& git) {
+std::string find_start(const Event& event, const Repository& repository) {
   const bool is_push = event.kind == Kind::push;
   if (event.is_forced) throw util::Error("this is a force push");
   if (event.base.find_first_not_of('0') == std::string::npos) {
     if (is_push && (event.is_local || !event.base.empty())) throw util::Error("the branch is new");
     throw util::Error("there is no commit to compare with; name one with --base");
   }
-  const std::string base = require_commit(git, event.base);
-  const auto common = git.merge_base(base, head_of(event, git));
+  const std::string base = require_commit(repository, event.base);
+  const auto common = repository.merge_base(base, head_of(event, repository));
   if (common && (!is_push || *common == base)) return *common;
-  if (git.is_shallow())
+  if (repository.is_shallow())
     throw util::Error("the clone is shallow and lacks the merge base; {}", shallow_remedy);
   if (is_push) throw util::Error("this is a force push, which drops {}", abbreviate(base));
   throw util::Error("the branch has no history in common with {}", abbreviate(event.base));
 }
 
 /// Looks at every commit of the push, and not only the last.
-std::string sample(const Event& event, const Git& git, std::int64_t every) {
-  if (git.is_shallow()) throw util::Error("the clone is shallow; {}", shallow_remedy);
-  const std::int64_t before = git.count_commits(require_commit(git, event.base));
-  const std::int64_t sampled = git.count_commits(head_of(event, git)) / every * every;
+std::string sample(const Event& event, const Repository& repository, std::int64_t every) {
+  if (repository.is_shallow()) throw util::Error("the clone is shallow; {}", shallow_remedy);
+  const std::int64_t before = repository.count_commits(require_commit(repository, event.base));
+  const std::int64_t sampled = repository.count_commits(head_of(event, repository)) / every * every;
   if (sampled <= before) return {};
   return fmt::format("commit {} is sampled, as one in every {} is", util::with_commas(sampled),
                      every);
@@ -68,10 +68,11 @@ void warn(Change& change, std::string message) {
 void read_diff(Change& change) {
   Event& event = change.event;
   try {
-    const Git git;
-    if (event.is_local) suppose_from_checkout(event, git);
-    const std::string start = find_start(event, git);
-    change.files = git.changed_files(start, event.head.empty() ? "" : head_of(event, git));
+    const Repository repository;
+    if (event.is_local) suppose_from_checkout(event, repository);
+    const std::string start = find_start(event, repository);
+    change.files =
+        repository.changed_files(start, event.head.empty() ? "" : head_of(event, repository));
     change.span = fmt::format("since {}{}", abbreviate(start),
                               event.head.empty() ? ", uncommitted edits included" : "");
   } catch (const util::Error& error) {
@@ -104,7 +105,7 @@ Change find_change(Event event, const std::string& list_file, std::int64_t full_
   if (change.event.kind != Kind::push || !change.files || full_run_every == 0) return change;
   try {
     if (change.event.base.empty()) throw util::Error("--changed gives none; add --base and --head");
-    change.full_run = sample(change.event, Git(), full_run_every);
+    change.full_run = sample(change.event, Repository(), full_run_every);
   } catch (const util::Error& error) {
     // With a list of files, the user has said that there may be no repository.
     if (list_file.empty()) change.full_run = "commits cannot be counted";

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include <nlohmann/json.hpp>
 
+#include "integrate/environment.hpp"
 #include "util/file.hpp"
 #include "util/suggest.hpp"
 #include "util/text.hpp"
@@ -13,6 +13,7 @@
 namespace tracevet::ci {
 namespace {
 
+using integrate::variable;
 using Kind = Event::Kind;
 
 constexpr std::string_view branch_prefix = "refs/heads/";
@@ -31,11 +32,6 @@ constexpr std::array known_events{
     KnownEvent{"schedule", Kind::schedule},
     KnownEvent{"pull_request_target", Kind::pull_request},
 };
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 std::string first_of(std::initializer_list<std::string> choices) {
   const auto* found = std::ranges::find(choices, false, &std::string::empty);

@@ -15,11 +15,11 @@ std::string branch_of(const std::string& full_name) {
 
 /// The full name of the first of these branches that there is, on a remote if possible. In a clone
 /// of a fork, "upstream" is where pull requests go.
-std::string find_target(const Git& git, const std::vector<std::string>& branches,
+std::string find_target(const Repository& repository, const std::vector<std::string>& branches,
                         const std::string& current) {
   for (const char* place : {"refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"}) {
     for (const std::string& branch : branches) {
-      std::string found = git.full_name(place + branch);
+      std::string found = repository.full_name(place + branch);
       if (!found.empty() && found != current) return found;
     }
   }
@@ -28,23 +28,23 @@ std::string find_target(const Git& git, const std::vector<std::string>& branches
 
 }  // namespace
 
-void suppose_from_checkout(Event& event, const Git& git) {
-  const std::string current = git.full_name(event.head.empty() ? "HEAD" : event.head);
+void suppose_from_checkout(Event& event, const Repository& repository) {
+  const std::string current = repository.full_name(event.head.empty() ? "HEAD" : event.head);
   if (event.kind == Event::Kind::push) {
     if (event.ref.empty() && event.head.empty()) event.ref = branch_of(current);
     if (event.base.empty() && !event.ref.empty()) {
-      event.base = git.full_name(event.ref + "@{push}");
-      if (event.base.empty()) event.base = git.full_name("refs/remotes/origin/" + event.ref);
+      event.base = repository.full_name(event.ref + "@{push}");
+      if (event.base.empty()) event.base = repository.full_name("refs/remotes/origin/" + event.ref);
     }
     return;
   }
   if (!event.base.empty()) {
     if (event.ref.empty() && !event.base.starts_with("HEAD"))
-      event.ref = branch_of(git.full_name(event.base));
+      event.ref = branch_of(repository.full_name(event.base));
     return;
   }
-  event.base = event.ref.empty() ? find_target(git, {"HEAD", "main", "master"}, current)
-                                 : find_target(git, {event.ref}, current);
+  event.base = event.ref.empty() ? find_target(repository, {"HEAD", "main", "master"}, current)
+                                 : find_target(repository, {event.ref}, current);
   if (event.ref.empty()) event.ref = branch_of(event.base);
   if (event.name.empty() && !event.base.empty() && event.ref == branch_of(current))
     event.kind = Event::Kind::push;

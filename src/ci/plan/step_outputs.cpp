@@ -1,9 +1,8 @@
 #include "ci/plan/step_outputs.hpp"
 
-#include <cstdlib>
-
 #include <nlohmann/json.hpp>
 
+#include "integrate/environment.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 
@@ -31,8 +30,8 @@ std::string step_outputs(const model::Plan& plan) {
 }
 
 void append_to_step_file(const char* variable, std::string_view text) {
-  const char* path = std::getenv(variable);
-  if (path == nullptr || *path == '\0') return;
+  const std::string path = integrate::variable(variable);
+  if (path.empty()) return;
   try {
     util::File::append_to(path).write(text);
   } catch (const util::Error& error) {

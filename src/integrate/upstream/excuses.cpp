@@ -25,14 +25,11 @@ suite::KnownEntry skip_entry(const DisabledTest& disabled) {
           .excuse = {.reason = "disabled by " + disabled.link, .link = disabled.link}};
 }
 
-model::Notice out_of_reach(std::vector<std::string> names) {
+model::Notice out_of_reach(const std::vector<std::string>& names) {
   constexpr std::size_t most_named = 20;
-  const std::size_t count = names.size();
-  names.resize(std::min(count, most_named));
-  if (count > most_named) names.emplace_back("...");
   return {Severity::note,
           fmt::format("{} matched no test of those that were asked for, but may match others: {}",
-                      util::count_of(count, "entry"), util::join(names, ", "))};
+                      util::count_of(names.size(), "entry"), util::list_some(names, most_named))};
 }
 
 }  // namespace
@@ -94,7 +91,7 @@ std::vector<model::Notice> Excuses::audit(const Collection& collection,
       unreached.push_back(name);
     }
   }
-  if (!unreached.empty()) notices.push_back(out_of_reach(std::move(unreached)));
+  if (!unreached.empty()) notices.push_back(out_of_reach(unreached));
   return notices;
 }
 

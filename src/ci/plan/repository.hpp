@@ -5,13 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "integrate/git.hpp"
+
 namespace tracevet::ci {
 
 /// The questions that a plan asks of the repository around the current folder. It changes nothing.
 /// Each throws Error, with git's complaint, if git cannot answer.
-class Git {
+class Repository {
  public:
-  Git();
+  Repository();
 
   bool is_shallow() const;
   /// The full id, if the clone has that commit.
@@ -28,7 +30,7 @@ class Git {
   std::vector<std::string> tracked_files() const;
 
  private:
-  std::string top_;
+  integrate::Git git_;  ///< At the top of the work tree.
 };
 
 }  // namespace tracevet::ci
