@@ -73,16 +73,16 @@ class Integrate final : public Command {
           util::quote(config_file));
     }
     const backend::Registry registry(context.config.table("backends"));
-    const auto settings = integrate::SourceSettings::parse(
-        context.config.table("integrate"), config_file, registry, machine_.backends);
+    const auto settings = integrate::Settings::parse(context.config.table("integrate"), config_file,
+                                                     registry, machine_.backends);
     const check::Checker checker(registry, check::Settings::parse(context.config));
     return conclude(context,
                     integrate::integrate(registry, checker, settings, options_of(context)));
   }
 
  private:
-  integrate::SourceOptions options_of(const Context& context) const {
-    integrate::SourceOptions options{
+  integrate::Options options_of(const Context& context) const {
+    integrate::Options options{
         .route = parse_route(route_),
         .part = parse_part(only_),
         .dry_run = dry_run_,

@@ -8,7 +8,7 @@
 namespace tracevet::integrate {
 namespace {
 
-bool may_overlay(const Recipe& recipe, const SourceOptions& options) {
+bool may_overlay(const Recipe& recipe, const Options& options) {
   if (options.route != Route::overlay)
     return options.route == Route::quickest && options.part == Part::whole &&
            !recipe.build_kineto.empty();
@@ -31,8 +31,8 @@ bool may_overlay(const Recipe& recipe, const SourceOptions& options) {
 /// The results, or else why the host has to be built.
 std::variant<model::Integration, Obstacle> overlay_or_refuse(const backend::Registry& registry,
                                                              const check::Checker& checker,
-                                                             const SourceSettings& settings,
-                                                             const SourceOptions& options) {
+                                                             const Settings& settings,
+                                                             const Options& options) {
   try {
     auto result = test_by_overlay(registry, checker, settings, options);
     const auto* obstacle = std::get_if<Obstacle>(&result);
@@ -48,7 +48,7 @@ std::variant<model::Integration, Obstacle> overlay_or_refuse(const backend::Regi
 }  // namespace
 
 model::Integration integrate(const backend::Registry& registry, const check::Checker& checker,
-                             const SourceSettings& settings, const SourceOptions& options) {
+                             const Settings& settings, const Options& options) {
   std::vector<model::Notice> notices;
   if (may_overlay(settings.recipe, options)) {
     auto result = overlay_or_refuse(registry, checker, settings, options);

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "integrate/source/settings.hpp"
-#include "integrate/source/steps.hpp"
+#include "integrate/settings.hpp"
+#include "integrate/steps.hpp"
 #include "suite/runner.hpp"
 
 namespace tracevet::integrate {
@@ -12,7 +12,7 @@ namespace tracevet::integrate {
 enum class Route : std::uint8_t { quickest, overlay, source };
 enum class Part : std::uint8_t { whole, build, test };
 
-struct SourceOptions {
+struct Options {
   Route route = Route::quickest;
   Part part = Part::whole;
   bool dry_run = false;  ///< Run and write nothing, but refuse what can already be told to fail.
@@ -33,6 +33,6 @@ struct SourceOptions {
 /// results.json current. Throws Error, or util::Interrupted; either way a user's checkout is as it
 /// was.
 model::Integration integrate(const backend::Registry& registry, const check::Checker& checker,
-                             const SourceSettings& settings, const SourceOptions& options);
+                             const Settings& settings, const Options& options);
 
 }  // namespace tracevet::integrate

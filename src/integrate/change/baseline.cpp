@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "integrate/digest.hpp"
-#include "integrate/source/inputs.hpp"
+#include "integrate/inputs.hpp"
 #include "suite/out_folder.hpp"
 #include "util/file.hpp"
 #include "util/glob.hpp"
@@ -19,7 +19,7 @@ namespace {
 constexpr const char* stamp_name = ".tracevet-baseline";
 
 /// A script of the candidate's builds the baseline too, as it is now.
-Listing changed_scripts(const SourceSettings& settings, const Change& change) {
+Listing changed_scripts(const Settings& settings, const Change& change) {
   const std::string commands = util::join(settings.recipe.build_kineto, "\n");
   std::vector<std::string> names = change.files;
   std::erase_if(names, [&](const auto& name) { return commands.find(name) == std::string::npos; });
@@ -48,9 +48,9 @@ Variables run_time_variables() {
 
 }  // namespace
 
-std::string digest_baseline(const SourceSettings& settings, const Change& change,
-                            const OverlayPlan& plan, const Installation& pytorch,
-                            const suite::RunOptions& run, const Variables& set_up) {
+std::string digest_baseline(const Settings& settings, const Change& change, const OverlayPlan& plan,
+                            const Installation& pytorch, const suite::RunOptions& run,
+                            const Variables& set_up) {
   return digest_listing({{"kineto", plan.before},
                          {"base", change.base},
                          {"settings", util::fingerprint(fs::canonical(settings.config_file))},

@@ -13,9 +13,9 @@ namespace tracevet::integrate {
 
 /// A digest of all on which the run without the change depends, but for the choice of back ends.
 /// `set_up` is what the set-up script changed.
-std::string digest_baseline(const SourceSettings& settings, const Change& change,
-                            const OverlayPlan& plan, const Installation& pytorch,
-                            const suite::RunOptions& run, const Variables& set_up);
+std::string digest_baseline(const Settings& settings, const Change& change, const OverlayPlan& plan,
+                            const Installation& pytorch, const suite::RunOptions& run,
+                            const Variables& set_up);
 
 /// The run without the change, which is kept from one command to the next.
 class Baseline {

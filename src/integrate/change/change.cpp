@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "integrate/git.hpp"
-#include "integrate/source/inputs.hpp"
-#include "integrate/source/rewrites.hpp"
+#include "integrate/inputs.hpp"
 #include "util/error.hpp"
 #include "util/glob.hpp"
 #include "util/text.hpp"
@@ -54,7 +53,7 @@ bool is_of_a_build(const fs::path& root, const fs::path& name) {
   return false;
 }
 
-Git::Words new_sources(const SourceSettings& settings) {
+Git::Words new_sources(const Settings& settings) {
   const fs::path& root = settings.candidate;
   Git::Words names = untracked_files(root, Submodules::leave_out);
   std::erase_if(names, [&](const std::string& name) {
@@ -73,7 +72,7 @@ void require_committed_submodules(const fs::path& root) {
   }
 }
 
-Git::Words changed_host_code(const SourceSettings& settings, const std::string& base) {
+Git::Words changed_host_code(const Settings& settings, const std::string& base) {
   const Git host(settings.checkout);
   // If the candidate is a submodule, its base is no commit of the host's.
   const bool is_own = host.try_ask({"cat-file", "-e", base}).has_value();
@@ -89,7 +88,7 @@ Git::Words changed_host_code(const SourceSettings& settings, const std::string& 
 
 }  // namespace
 
-Change Change::find(const SourceSettings& settings, const std::string& base) {
+Change Change::find(const Settings& settings, const std::string& base) {
   const fs::path& root = settings.candidate;
   const Git git(root);
   require_committed_submodules(root);

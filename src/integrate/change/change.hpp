@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "integrate/source/settings.hpp"
+#include "integrate/settings.hpp"
 
 namespace tracevet::integrate {
 
@@ -11,7 +11,7 @@ namespace tracevet::integrate {
 struct Change {
   /// Without `base`, that is where the candidate left the default branch. Changes nothing. Throws
   /// Error if git knows no such commit.
-  static Change find(const SourceSettings& settings, const std::string& base);
+  static Change find(const Settings& settings, const std::string& base);
 
   std::string base;                ///< A commit.
   std::vector<std::string> files;  ///< From the candidate's folder.

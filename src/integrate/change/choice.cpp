@@ -7,7 +7,7 @@ namespace tracevet::integrate {
 
 namespace fs = std::filesystem;
 
-Choice choose_overlay(const SourceSettings& settings, const Change& change, const WorkTree& tree,
+Choice choose_overlay(const Settings& settings, const Change& change, const WorkTree& tree,
                       const fs::path& installed) {
   const fs::path within =
       find_header_folder(settings.candidate).lexically_relative(settings.candidate);

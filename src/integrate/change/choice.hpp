@@ -26,7 +26,7 @@ struct Obstacle {
 using Choice = std::variant<OverlayPlan, Obstacle>;
 
 /// Finds a way to overlay the change on a PyTorch that has these `installed` headers.
-Choice choose_overlay(const SourceSettings& settings, const Change& change, const WorkTree& tree,
+Choice choose_overlay(const Settings& settings, const Change& change, const WorkTree& tree,
                       const std::filesystem::path& installed);
 
 }  // namespace tracevet::integrate

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "integrate/build_environment.hpp"
 #include "integrate/change/baseline.hpp"
+#include "integrate/inputs.hpp"
 #include "integrate/overlay/library.hpp"
 #include "integrate/overlay/overlay.hpp"
-#include "integrate/source/inputs.hpp"
-#include "integrate/source/setup.hpp"
 #include "suite/machine.hpp"
 #include "suite/out_folder.hpp"
 #include "suite/scenarios.hpp"
@@ -37,7 +37,7 @@ std::vector<std::string> backends_in(const fs::path& library, const backend::Reg
 class OverlayRoute {
  public:
   OverlayRoute(const backend::Registry& registry, const check::Checker& checker,
-               const SourceSettings& settings, const SourceOptions& options)
+               const Settings& settings, const Options& options)
       : registry_(registry), checker_(checker), settings_(settings), options_(options) {}
 
   std::variant<model::Integration, Obstacle> run() {
@@ -214,8 +214,8 @@ class OverlayRoute {
 
   const backend::Registry& registry_;
   const check::Checker& checker_;
-  const SourceSettings& settings_;
-  const SourceOptions& options_;
+  const Settings& settings_;
+  const Options& options_;
   fs::path folder_ = settings_.work / ("overlay-" + settings_.recipe.name());
   util::Supervisor supervisor_;
   util::TemporaryFolder scratch_;  ///< For a dry run.
@@ -232,8 +232,8 @@ class OverlayRoute {
 
 std::variant<model::Integration, Obstacle> test_by_overlay(const backend::Registry& registry,
                                                            const check::Checker& checker,
-                                                           const SourceSettings& settings,
-                                                           const SourceOptions& options) {
+                                                           const Settings& settings,
+                                                           const Options& options) {
   return OverlayRoute(registry, checker, settings, options).run();
 }
 

@@ -11,7 +11,7 @@ namespace tracevet::integrate {
 /// run only chooses. Throws Error, or util::Interrupted. The candidate is only read.
 std::variant<model::Integration, Obstacle> test_by_overlay(const backend::Registry& registry,
                                                            const check::Checker& checker,
-                                                           const SourceSettings& settings,
-                                                           const SourceOptions& options);
+                                                           const Settings& settings,
+                                                           const Options& options);
 
 }  // namespace tracevet::integrate

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "integrate/change/change.hpp"
-#include "integrate/source/clone.hpp"
+#include "integrate/clone.hpp"
 
 namespace tracevet::integrate {
 

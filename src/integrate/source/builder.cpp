@@ -1,8 +1,8 @@
 #include "integrate/source/builder.hpp"
 
 #include "integrate/digest.hpp"
+#include "integrate/inputs.hpp"
 #include "integrate/installation.hpp"
-#include "integrate/source/inputs.hpp"
 #include "integrate/upstream/variables.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -11,8 +11,32 @@ namespace tracevet::integrate {
 
 namespace fs = std::filesystem;
 
-Builder::Builder(const SourceSettings& settings, const SourceOptions& options, const Host& host,
-                 Steps& steps, const util::Supervisor& supervisor)
+namespace {
+
+/// Untracked files do not count, since a build leaves its own among them.
+Listing local_state(const Host& host) {
+  const Git git(host.folder());
+  Listing state = list_files(host.folder(), git.changed_files({"HEAD"}));
+  for (const fs::path& checkout : git.checkouts())
+    state[checkout] = Git(host.folder() / checkout).ask({"rev-parse", "HEAD"});
+  return state;
+}
+
+/// All that a build depends on, so far as tracevet can know it.
+std::string digest_inputs(const Settings& settings, const Host& host, const std::string& commit,
+                          const Variables& changed) {
+  return digest_listing({{"commit", commit},
+                         {"changes", host.is_clone() ? "" : digest_listing(local_state(host))},
+                         {"submodule", settings.submodule},
+                         {"place", settings.candidate},
+                         {"candidate", digest_candidate(settings)},
+                         {"recipe", digest_recipe(settings, changed)}});
+}
+
+}  // namespace
+
+Builder::Builder(const Settings& settings, const Options& options, const Host& host, Steps& steps,
+                 const util::Supervisor& supervisor)
     : settings_(settings),
       options_(options),
       host_(host),

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "integrate/build_environment.hpp"
 #include "integrate/source/build_record.hpp"
 #include "integrate/source/host.hpp"
-#include "integrate/source/setup.hpp"
 
 namespace tracevet::integrate {
 
@@ -14,8 +14,8 @@ namespace tracevet::integrate {
 class Builder {
  public:
   /// Sets up this process's environment for the back end.
-  Builder(const SourceSettings& settings, const SourceOptions& options, const Host& host,
-          Steps& steps, const util::Supervisor& supervisor);
+  Builder(const Settings& settings, const Options& options, const Host& host, Steps& steps,
+          const util::Supervisor& supervisor);
 
   /// Builds, unless the last build had the same inputs and is still there.
   BuildRecord build();
@@ -31,8 +31,8 @@ class Builder {
   void run_all(const char* name, const std::vector<std::string>& lines);
   void swap();
 
-  const SourceSettings& settings_;
-  const SourceOptions& options_;
+  const Settings& settings_;
+  const Options& options_;
   const Host& host_;
   Steps& steps_;
   const util::Supervisor& supervisor_;

@@ -1,6 +1,6 @@
+#include "integrate/inputs.hpp"
 #include "integrate/source/build_record.hpp"
 #include "integrate/source/host.hpp"
-#include "integrate/source/inputs.hpp"
 #include "integrate/source/route.hpp"
 #include "integrate/upstream/variables.hpp"
 #include "util/shell.hpp"
@@ -16,7 +16,7 @@ std::string assignments(const Variables& variables) {
 
 }  // namespace
 
-model::Integration plan_from_source(const SourceSettings& settings, const SourceOptions& options,
+model::Integration plan_from_source(const Settings& settings, const Options& options,
                                     std::vector<model::Notice> notices) {
   const Recipe& recipe = settings.recipe;
   const Host host(settings);

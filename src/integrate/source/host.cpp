@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Swap::Place place_of(const SourceSettings& settings) {
+Swap::Place place_of(const Settings& settings) {
   const fs::path host = fs::weakly_canonical(settings.host());
   if (settings.checkout.empty()) return {host, notes_of_clone(host), true};
   const Git git(host);
@@ -58,7 +58,7 @@ std::string local_changes(const fs::path& submodule, const std::string& recorded
 
 }  // namespace
 
-Host::Host(const SourceSettings& settings)
+Host::Host(const Settings& settings)
     : settings_(settings), place_(place_of(settings)), git_(place_.host) {
   if (!settings.is_in_place())
     Swap::require_no_cycle(folder() / settings.submodule, settings.candidate);

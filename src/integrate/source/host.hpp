@@ -5,9 +5,9 @@
 #include <string>
 
 #include "integrate/git.hpp"
-#include "integrate/source/settings.hpp"
-#include "integrate/source/steps.hpp"
+#include "integrate/settings.hpp"
 #include "integrate/source/swap.hpp"
+#include "integrate/steps.hpp"
 #include "util/file.hpp"
 
 namespace tracevet::integrate {
@@ -16,7 +16,7 @@ namespace tracevet::integrate {
 class Host {
  public:
   /// Changes nothing. Throws Error for a layout that cannot work.
-  explicit Host(const SourceSettings& settings);
+  explicit Host(const Settings& settings);
 
   const std::filesystem::path& folder() const { return place_.host; }
   bool is_clone() const { return settings_.checkout.empty(); }
@@ -43,7 +43,7 @@ class Host {
  private:
   void make_clone() const;
 
-  const SourceSettings& settings_;
+  const Settings& settings_;
   Swap::Place place_;
   Git git_;
   std::optional<util::File> lock_;

@@ -1,16 +1,12 @@
 #include "integrate/source/rewrites.hpp"
 
-#include <cerrno>
-#include <csignal>
 #include <set>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include "integrate/environment.hpp"
+#include "integrate/clone.hpp"
 #include "integrate/git.hpp"
-#include "integrate/source/inputs.hpp"
+#include "integrate/inputs.hpp"
 #include "integrate/source/staging.hpp"
 #include "util/file.hpp"
 #include "util/sha256.hpp"
@@ -49,34 +45,11 @@ std::string entry_of(const fs::path& checkout, const std::string& name) {
 
 bool is_file(const fs::path& path) { return fs::is_symlink(path) || fs::is_regular_file(path); }
 
-/// As the log of this very command may be. The kernel gives no lease on such a file.
-bool is_being_written(const fs::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  fcntl(descriptor, F_SETSIG, SIGURG);  // One that does no harm, should the lease be broken.
-  const bool is_refused = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
-  close(descriptor);
-  return is_refused;
-}
-
 Names changed_tracked_files(const fs::path& checkout) {
   return is_in_git(checkout) ? Git(checkout).changed_files() : Names();
 }
 
 }  // namespace
-
-bool may_be_source(const fs::path& path) {
-  constexpr std::uintmax_t largest_source = 4 << 20;
-  return fs::is_symlink(path) || (fs::is_regular_file(path) && access(path.c_str(), R_OK) == 0 &&
-                                  fs::file_size(path) <= largest_source && !is_being_written(path));
-}
-
-bool keep_copy(const fs::path& file, const fs::path& displaced, const std::string& name) {
-  const std::string print = util::fingerprint(file);
-  const fs::path copy = displaced / fmt::format("{}.{:.12}", name, util::sha256(print));
-  if (print.empty() || is_file(copy)) return false;
-  util::copy_over(file, copy);
-  return true;
-}
 
 void Rewrites::begin() const {
   discard_notes();

@@ -42,12 +42,4 @@ class Rewrites {
   std::vector<std::filesystem::path> apart_;
 };
 
-/// A checkout may have traces, logs and builds lying about.
-bool may_be_source(const std::filesystem::path& path);
-
-/// Keeps a copy of `file` as `displaced`/NAME.DIGEST, where nothing ever replaces or removes it.
-/// Returns false if there is no such file, or that text is there already.
-bool keep_copy(const std::filesystem::path& file, const std::filesystem::path& displaced,
-               const std::string& name);
-
 }  // namespace tracevet::integrate

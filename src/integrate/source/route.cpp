@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "integrate/inputs.hpp"
 #include "integrate/source/builder.hpp"
-#include "integrate/source/inputs.hpp"
 #include "integrate/upstream/deselected.hpp"
 #include "integrate/upstream/upstream.hpp"
 #include "suite/machine.hpp"
@@ -26,8 +26,7 @@ void prepend(const std::vector<Item>& first, std::vector<Item>& items) {
 class SourceRoute {
  public:
   SourceRoute(const backend::Registry& registry, const check::Checker& checker,
-              const SourceSettings& settings, const SourceOptions& options,
-              std::vector<model::Notice> notices)
+              const Settings& settings, const Options& options, std::vector<model::Notice> notices)
       : registry_(registry),
         checker_(checker),
         settings_(settings),
@@ -149,8 +148,8 @@ class SourceRoute {
 
   const backend::Registry& registry_;
   const check::Checker& checker_;
-  const SourceSettings& settings_;
-  const SourceOptions& options_;
+  const Settings& settings_;
+  const Options& options_;
   util::Supervisor supervisor_;
   Host host_{settings_};
   Steps steps_{supervisor_, fs::path(options_.run.out) / "steps", options_.observer};
@@ -160,9 +159,8 @@ class SourceRoute {
 }  // namespace
 
 model::Integration test_from_source(const backend::Registry& registry,
-                                    const check::Checker& checker, const SourceSettings& settings,
-                                    const SourceOptions& options,
-                                    std::vector<model::Notice> notices) {
+                                    const check::Checker& checker, const Settings& settings,
+                                    const Options& options, std::vector<model::Notice> notices) {
   return SourceRoute(registry, checker, settings, options, std::move(notices)).run();
 }
 

@@ -7,7 +7,7 @@
 
 #include "integrate/environment.hpp"
 #include "integrate/git.hpp"
-#include "integrate/source/inputs.hpp"
+#include "integrate/inputs.hpp"
 #include "util/file.hpp"
 #include "util/sha256.hpp"
 #include "util/text.hpp"

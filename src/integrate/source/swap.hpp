@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "integrate/source/clone.hpp"
+#include "integrate/clone.hpp"
 
 namespace tracevet::integrate {
 

@@ -1,4 +1,4 @@
-#include "integrate/source/steps.hpp"
+#include "integrate/steps.hpp"
 
 #include "suite/worker_log.hpp"
 #include "util/error.hpp"

@@ -36,7 +36,7 @@ struct Recipe {
 };
 
 /// The `[integrate]` table. Paths are absolute, but for those within the host.
-struct SourceSettings {
+struct Settings {
   std::filesystem::path config_file;
   std::string repository;  ///< To clone; or else
   std::string ref;
@@ -52,9 +52,9 @@ struct SourceSettings {
 
   /// Takes the recipe for the `backends`, which may be none unless that leaves a doubt. Relative
   /// paths start at the file's folder. Throws a located Error for anything amiss.
-  static SourceSettings parse(const config::Table& table, const std::filesystem::path& config_file,
-                              const backend::Registry& registry,
-                              const std::vector<std::string>& backends);
+  static Settings parse(const config::Table& table, const std::filesystem::path& config_file,
+                        const backend::Registry& registry,
+                        const std::vector<std::string>& backends);
 
   /// Each back end has a clone of its own, since preparing one may rewrite the sources.
   std::filesystem::path host() const { return checkout.empty() ? work / recipe.name() : checkout; }

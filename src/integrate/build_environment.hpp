@@ -10,7 +10,7 @@ namespace tracevet::integrate {
 class BuildEnvironment {
  public:
   /// Sources the set-up script as one of the `steps`, if there are any. Throws Error if it fails.
-  BuildEnvironment(const SourceSettings& settings, const SourceOptions& options, Steps* steps);
+  BuildEnvironment(const Settings& settings, const Options& options, Steps* steps);
 
   /// The one that is to be tested.
   const std::string& python() const { return python_; }

@@ -1,4 +1,4 @@
-#include "integrate/source/setup.hpp"
+#include "integrate/build_environment.hpp"
 
 #include "util/error.hpp"
 #include "util/file.hpp"
@@ -59,7 +59,7 @@ Variables source_script(const fs::path& script, const fs::path& folder, Steps& s
   return after;
 }
 
-std::string choose_python(const Recipe& recipe, const SourceOptions& options,
+std::string choose_python(const Recipe& recipe, const Options& options,
                           const fs::path& first_before_set_up) {
   if (!options.python.empty()) {
     const bool is_path = options.python.find('/') != std::string::npos;
@@ -73,8 +73,7 @@ std::string choose_python(const Recipe& recipe, const SourceOptions& options,
 
 }  // namespace
 
-BuildEnvironment::BuildEnvironment(const SourceSettings& settings, const SourceOptions& options,
-                                   Steps* steps) {
+BuildEnvironment::BuildEnvironment(const Settings& settings, const Options& options, Steps* steps) {
   const Recipe& recipe = settings.recipe;
   const fs::path config_folder = settings.config_file.parent_path();
   const fs::path first_python = find_program("python3");

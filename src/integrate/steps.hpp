@@ -10,7 +10,7 @@
 
 namespace tracevet::integrate {
 
-/// Runs, logs and times the steps of the source route, and lists them.
+/// Runs, logs and times the steps of a route, and lists them.
 class Steps {
  public:
   struct Observer {

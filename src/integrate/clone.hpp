@@ -22,6 +22,10 @@ void mark_as_clone(const std::filesystem::path& clone);
 /// Shuts other runs out of a checkout, a clone or the user's own. Throws Error if one is there.
 util::File lock_checkout(const std::filesystem::path& checkout, const std::filesystem::path& notes);
 
+/// Keeps a copy of `file` as `displaced`/NAME.DIGEST, where nothing ever replaces or removes it.
+/// Returns false if there is no such file, or that text is there already.
+bool keep_copy(const std::filesystem::path& file, const std::filesystem::path& displaced,
+               const std::string& name);
 /// Copies each file that a forced checkout of `commit` would lose.
 void keep_what_a_reset_destroys(const std::filesystem::path& clone, const std::string& commit,
                                 const Tell& tell);

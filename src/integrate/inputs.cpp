@@ -1,7 +1,12 @@
-#include "integrate/source/inputs.hpp"
+#include "integrate/inputs.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <csignal>
 #include <fstream>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "integrate/digest.hpp"
 #include "util/file.hpp"
@@ -44,7 +49,7 @@ bool is_a_runs_own(const fs::path& root, const fs::path& name) {
 }
 
 /// Leaves out what runs of tracevet wrote, and its settings, of which only the recipe counts.
-Listing list_sources(const SourceSettings& settings, Names names) {
+Listing list_sources(const Settings& settings, Names names) {
   const fs::path& root = settings.candidate;
   std::erase_if(names, [&](const fs::path& name) {
     return is_a_runs_own(root, name) || root / name == settings.config_file;
@@ -66,20 +71,6 @@ Names files_of(const fs::path& root, Git::Words options,
   return names;
 }
 
-/// With its submodules, and the new files that git does not ignore.
-Listing whole_candidate(const SourceSettings& settings) {
-  return list_sources(settings, files_of(settings.candidate, {"--cached", "--others"}));
-}
-
-/// Untracked files do not count, since a build leaves its own among them.
-Listing local_state(const Host& host) {
-  const Git git(host.folder());
-  Listing state = list_files(host.folder(), git.changed_files({"HEAD"}));
-  for (const fs::path& checkout : git.checkouts())
-    state[checkout] = Git(host.folder() / checkout).ask({"rev-parse", "HEAD"});
-  return state;
-}
-
 /// Whether replacing the file loses nothing: it is empty, or a report in one of tracevet's formats.
 bool is_report(const fs::path& file) {
   static const util::Regex start(
@@ -97,6 +88,15 @@ bool is_report(const fs::path& file) {
     return text;
   };
   return start.is_found_in(part_at(0)) || end.is_found_in(part_at(size - std::min(size, part)));
+}
+
+/// As the log of this very command may be. The kernel gives no lease on such a file.
+bool is_being_written(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  fcntl(descriptor, F_SETSIG, SIGURG);  // One that does no harm, should the lease be broken.
+  const bool is_refused = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  close(descriptor);
+  return is_refused;
 }
 
 void hold_checkout(const fs::path& root) {
@@ -125,20 +125,31 @@ Names untracked_files(const fs::path& folder, Submodules submodules) {
   return names;
 }
 
-void hold_sources(const SourceSettings& settings) {
+bool may_be_source(const fs::path& path) {
+  constexpr std::uintmax_t largest_source = 4 << 20;
+  return fs::is_symlink(path) || (fs::is_regular_file(path) && access(path.c_str(), R_OK) == 0 &&
+                                  fs::file_size(path) <= largest_source && !is_being_written(path));
+}
+
+void hold_sources(const Settings& settings) {
   hold_checkout(settings.candidate);
   if (!settings.checkout.empty()) hold_checkout(settings.checkout);
   for (const std::string& file : settings.inputs) util::hold_as_input(file);
   util::hold_as_input(settings.recipe.setup);
 }
 
-std::string identify_candidate(const SourceSettings& settings) {
+std::string identify_candidate(const Settings& settings) {
   const fs::path& root = settings.candidate;
   return digest_listing(list_sources(
       settings, is_in_git(root) ? Git(root).list({"ls-files", "-z"}) : all_files(root)));
 }
 
-std::string digest_recipe(const SourceSettings& settings, const Variables& changed) {
+std::string digest_candidate(const Settings& settings) {
+  return digest_listing(
+      list_sources(settings, files_of(settings.candidate, {"--cached", "--others"})));
+}
+
+std::string digest_recipe(const Settings& settings, const Variables& changed) {
   const Recipe& recipe = settings.recipe;
   Names scripts = settings.inputs;
   if (!recipe.setup.empty()) scripts.push_back(fs::canonical(recipe.setup));
@@ -152,16 +163,6 @@ std::string digest_recipe(const SourceSettings& settings, const Variables& chang
                          {"variables", digest_listing(variables)},
                          {"prepare", util::join(recipe.prepare, "\n")},
                          {"build", util::join(recipe.build, "\n")}});
-}
-
-std::string digest_inputs(const SourceSettings& settings, const Host& host,
-                          const std::string& commit, const Variables& changed) {
-  return digest_listing({{"commit", commit},
-                         {"changes", host.is_clone() ? "" : digest_listing(local_state(host))},
-                         {"submodule", settings.submodule},
-                         {"place", settings.candidate},
-                         {"candidate", digest_listing(whole_candidate(settings))},
-                         {"recipe", digest_recipe(settings, changed)}});
 }
 
 }  // namespace tracevet::integrate

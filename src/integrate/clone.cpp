@@ -1,9 +1,9 @@
-#include "integrate/source/clone.hpp"
+#include "integrate/clone.hpp"
 
 #include <algorithm>
 
-#include "integrate/source/rewrites.hpp"
 #include "util/error.hpp"
+#include "util/sha256.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -34,6 +34,14 @@ util::File lock_checkout(const fs::path& checkout, const fs::path& notes) {
   util::File lock = util::File::append_to(notes / "lock");
   if (lock.try_lock()) return lock;
   throw util::Error("another run is using {}; wait for it", util::quote(checkout.native()));
+}
+
+bool keep_copy(const fs::path& file, const fs::path& displaced, const std::string& name) {
+  const std::string print = util::fingerprint(file);
+  const fs::path copy = displaced / fmt::format("{}.{:.12}", name, util::sha256(print));
+  if (print.empty() || fs::exists(fs::symlink_status(copy))) return false;
+  util::copy_over(file, copy);
+  return true;
 }
 
 void keep_what_a_reset_destroys(const fs::path& clone, const std::string& commit,

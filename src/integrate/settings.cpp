@@ -1,4 +1,4 @@
-#include "integrate/source/settings.hpp"
+#include "integrate/settings.hpp"
 
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -27,7 +27,7 @@ fs::path folder(const config::Table& table, std::string_view key, const fs::path
   return path;
 }
 
-void parse_repository(const config::Table& table, const fs::path& base, SourceSettings& settings) {
+void parse_repository(const config::Table& table, const fs::path& base, Settings& settings) {
   settings.repository = table.string("repository").value_or("");
   // As for git itself, what has no colon is a folder.
   if (settings.repository.find(':') == std::string::npos)
@@ -38,7 +38,7 @@ void parse_repository(const config::Table& table, const fs::path& base, SourceSe
     table.fail("ref", "'ref' must be a branch, a tag or a commit");
 }
 
-void parse_host(const config::Table& table, const fs::path& base, SourceSettings& settings) {
+void parse_host(const config::Table& table, const fs::path& base, Settings& settings) {
   constexpr const char* either = "name the host with either 'repository' or 'checkout'";
   if (table.has("repository")) {
     if (table.has("checkout")) table.fail("checkout", either);
@@ -152,21 +152,21 @@ std::string Recipe::vendor() const {
   return profile->simulates.empty() ? profile->name : profile->simulates;
 }
 
-SourceSettings SourceSettings::parse(const config::Table& table, const fs::path& config_file,
-                                     const backend::Registry& registry,
-                                     const std::vector<std::string>& backends) {
+Settings Settings::parse(const config::Table& table, const fs::path& config_file,
+                         const backend::Registry& registry,
+                         const std::vector<std::string>& backends) {
   table.allow_only({"repository",   "ref",       "checkout", "work",           "submodule",
                     "candidate",    "inputs",    "tests",    "disabled_tests", "deselected",
                     "test_timeout", "scenarios", "backends", "setup",          "python",
                     "environment",  "prepare",   "build",    "install",        "build_kineto",
                     "library"});
   const fs::path base = fs::weakly_canonical(fs::absolute(config_file).parent_path());
-  SourceSettings settings{.config_file = base / config_file.filename(),
-                          .submodule = parse_submodule(table),
-                          .candidate = folder(table, "candidate", base),
-                          .inputs = files(table, "inputs", base),
-                          .scenarios = table.texts("scenarios"),
-                          .recipe = choose_recipe(table, base, registry, backends)};
+  Settings settings{.config_file = base / config_file.filename(),
+                    .submodule = parse_submodule(table),
+                    .candidate = folder(table, "candidate", base),
+                    .inputs = files(table, "inputs", base),
+                    .scenarios = table.texts("scenarios"),
+                    .recipe = choose_recipe(table, base, registry, backends)};
   parse_host(table, base, settings);
   // A prepare command may be what fetches it.
   if (const auto file = table.string("disabled_tests"))
@@ -179,15 +179,13 @@ SourceSettings SourceSettings::parse(const config::Table& table, const fs::path&
   return settings;
 }
 
-std::string SourceSettings::describe_swap() const {
+std::string Settings::describe_swap() const {
   return fmt::format("{} -> {}", (host() / submodule).native(), candidate.native());
 }
 
-std::string SourceSettings::describe_tests() const {
-  return "pytest " + util::shell_join(recipe.tests);
-}
+std::string Settings::describe_tests() const { return "pytest " + util::shell_join(recipe.tests); }
 
-std::string SourceSettings::describe_suite(const std::vector<std::string>& backends) const {
+std::string Settings::describe_suite(const std::vector<std::string>& backends) const {
   return fmt::format(
       "{} on {}", scenarios.empty() ? "all scenarios" : util::join(scenarios, ", "),
       backends.empty() ? "the back ends that the build has" : util::join(backends, ", "));
