@@ -105,9 +105,10 @@ Report Trace::expect(const std::string& spec) const {
 
 std::vector<Event> Trace::events(const std::string& selection) const {
   std::vector<Event> events;
-  for (model::ListedEvent& listed :
+  check::EventLister lister(*state_->trace);
+  for (const trace::Event event :
        in_public([&] { return check::Query(selection).events_in(*state_->trace); })) {
-    events.push_back(public_event(std::move(listed)));
+    events.push_back(public_event(lister.list(event)));
   }
   return events;
 }

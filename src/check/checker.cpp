@@ -122,7 +122,8 @@ std::unique_ptr<Trace> Checker::read(std::unique_ptr<trace::Source> file,
 }
 
 Checked Checker::check(const Trace& trace, const std::string& path,
-                       std::span<const Expectation> expectations, unsigned threads) const {
+                       std::span<const Expectation> expectations, unsigned threads,
+                       Culprits* culprits) const {
   Checked checked{.report = {.path = path,
                              .backend = trace.profile().name,
                              .events = trace.size(),
@@ -144,12 +145,15 @@ Checked Checker::check(const Trace& trace, const std::string& path,
     record(*rule, audit, ledger, report);
   }
   add_findings(ledger.close(report.rules, settings_.examples), report);
+  if (culprits != nullptr) ledger.add_culprits_to(*culprits);
 
   for (const Expectation& expectation : expectations) {
-    std::vector<model::Finding> findings = judge(expectation, trace, settings_.examples);
-    checked.report.expectations.push_back({.spec = expectation.spec, .met = findings.empty()});
-    for (model::Finding& finding : findings) finding.rule = expectation_id;
-    add_findings(std::move(findings), report);
+    std::vector<Found> misses = judge(expectation, trace, settings_.examples);
+    checked.report.expectations.push_back({.spec = expectation.spec, .met = misses.empty()});
+    for (auto& [finding, violations] : misses) {
+      if (culprits != nullptr) culprits->try_emplace(finding.id(), std::move(violations));
+      add_findings({std::move(finding)}, report);
+    }
   }
   return checked;
 }

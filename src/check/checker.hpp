@@ -33,12 +33,13 @@ class Checker {
                 std::span<const Expectation> expectations, trace::ReadOptions options) const;
 
   /// The two halves of that, for a caller that has its own use for the trace. It can ask for more
-  /// args in `options`.
+  /// args in `options`, and for the events behind each finding.
   std::unique_ptr<Trace> read(std::unique_ptr<trace::Source> file,
                               std::span<const Expectation> expectations,
                               trace::ReadOptions options) const;
   Checked check(const Trace& trace, const std::string& path,
-                std::span<const Expectation> expectations, unsigned threads) const;
+                std::span<const Expectation> expectations, unsigned threads,
+                Culprits* culprits = nullptr) const;
 
   /// Applies the rules for jobs to those of the traces that belong to one.
   void check_as_set(std::span<Checked> traces) const;

@@ -109,4 +109,11 @@ std::vector<model::Finding> Ledger::close(std::span<const model::Coverage> cover
   return findings;
 }
 
+void Ledger::add_culprits_to(Culprits& culprits) const {
+  for (const Entry& entry : entries_) {
+    const auto& [finding, violations] = entry.found;
+    std::ranges::copy(violations, std::back_inserter(culprits[finding.id()]));
+  }
+}
+
 }  // namespace tracevet::check

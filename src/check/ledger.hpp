@@ -1,10 +1,15 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "check/rule.hpp"
 
 namespace tracevet::check {
+
+/// By `Failure::id`: the violations behind a file's findings, as `Found` has them.
+using Culprits = std::map<std::string, decltype(Found::violations)>;
 
 /// Gathers what the rules find in one file, and tells each fault once.
 class Ledger {
@@ -16,6 +21,8 @@ class Ledger {
   /// joins what several ranks share. `coverage` is for the whole file.
   std::vector<model::Finding> close(std::span<const model::Coverage> coverage,
                                     std::size_t most_examples);
+  /// Adds those of the findings that `close` has kept.
+  void add_culprits_to(Culprits& culprits) const;
 
  private:
   struct Entry {

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "check/expect/query.hpp"
 #include "cli/command.hpp"
 #include "trace/args.hpp"
@@ -27,18 +29,31 @@ class Events final : public Command {
     const check::Query query(selection_);
     const backend::Registry registry(context.config.table("backends"));
     const auto trace = read(registry, trace::Limits::parse(context.config.table("limits")));
-    const model::Document report = model::EventReport{path_, query.events_in(*trace)};
-    context.show(report);
+    const std::vector<trace::Event> selected = query.events_in(*trace);
+    context.outputs.write_pages(
+        [&](const Outputs::Sink& sink) { paginate(*trace, selected, sink); }, context.verbose);
     if (trace->has_lost_events()) {
       complain(fmt::format("{} has lost events, so some may be missing; see `tracevet check`",
                            util::quote(path_)));
       return ExitStatus::wrong;
     }
-    return std::get<model::EventReport>(report).events.empty() ? ExitStatus::wrong
-                                                               : ExitStatus::as_expected;
+    return selected.empty() ? ExitStatus::wrong : ExitStatus::as_expected;
   }
 
  private:
+  void paginate(const trace::Trace& trace, std::span<const trace::Event> events,
+                const Outputs::Sink& sink) const {
+    constexpr std::size_t page_size = 256;
+    check::EventLister lister(trace);
+    for (std::size_t first = 0; first == 0 || first < events.size(); first += page_size) {
+      model::EventReport page{
+          .path = path_, .is_first = first == 0, .is_last = first + page_size >= events.size()};
+      for (const trace::Event event : events.subspan(first) | std::views::take(page_size))
+        page.events.push_back(lister.list(event));
+      sink(std::move(page));
+    }
+  }
+
   std::unique_ptr<trace::Trace> read(const backend::Registry& registry,
                                      const trace::Limits& limits) const {
     trace::ReadOptions options = trace::with_every_arg(util::available_cores());

@@ -97,13 +97,24 @@ void Outputs::protect(const std::string& input) const {
 }
 
 void Outputs::write(const model::Document& document, bool verbose) const {
+  write_pages([&](const Sink& sink) { sink(document); }, verbose);
+}
+
+void Outputs::write_pages(const std::function<void(const Sink&)>& paginate, bool verbose) const {
   for (const File& file : files_) util::require_no_input(file.path);
   // Files first: a reader that closes the pipe early must not cost them.
-  for (const File& file : files_)
-    util::write_verbatim(file.path, render(*file.format, document, {.verbose = verbose}));
+  for (const File& file : files_) {
+    const util::AtomicFile output(file.path);
+    paginate([&](const model::Document& page) {
+      output.write(render(*file.format, page, {.verbose = verbose}));
+    });
+    output.commit();
+  }
   util::show_status("");
-  util::print_verbatim(util::Stream::out, render(format_named(printed_), document,
-                                                 {util::Palette::of(util::Stream::out), verbose}));
+  const report::Style style{util::Palette::of(util::Stream::out), verbose};
+  paginate([&](const model::Document& page) {
+    util::print_verbatim(util::Stream::out, render(format_named(printed_), page, style));
+  });
 }
 
 }  // namespace tracevet::cli

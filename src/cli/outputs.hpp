@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,6 +36,10 @@ class Outputs {
   /// The format of standard output.
   const std::string& printed() const { return printed_; }
   void write(const model::Document& document, bool verbose) const;
+
+  using Sink = std::function<void(const model::Document&)>;
+  /// The same for a document that comes in pages. `paginate` is called once for each output.
+  void write_pages(const std::function<void(const Sink&)>& paginate, bool verbose) const;
 
  private:
   struct File {

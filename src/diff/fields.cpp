@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "diff/steady_name.hpp"
 #include "trace/args.hpp"
 
 namespace tracevet::diff {
@@ -44,7 +45,7 @@ void Fields::add_to(Shape& shape) const {
     const auto add = [&](std::string_view key, JsonType type, std::uint64_t count) {
       if (count == 0) return;
       shape.add_share(Aspect::fields, population,
-                      fmt::format("with `{}` ({})", key, type_name(type)), count);
+                      fmt::format("with `{}` ({})", bounded_name(key), type_name(type)), count);
     };
     add("correlation", JsonType::integer, tally.correlations);
     add("External id", JsonType::integer, tally.external_ids);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "util/sha256.hpp"
+#include "util/text.hpp"
+
 namespace tracevet::diff {
 namespace {
 
@@ -27,6 +30,12 @@ std::string_view steady_word(std::string_view word, std::string_view before) {
 
 }  // namespace
 
+std::string bounded_name(std::string_view name) {
+  constexpr std::size_t digest_size = 12;
+  if (name.size() <= longest_name) return std::string(name);
+  return util::shorten(name, longest_name) + util::sha256(name).substr(0, digest_size);
+}
+
 std::string steady_name(std::string_view name) {
   std::string steady;
   while (!name.empty()) {
@@ -34,7 +43,7 @@ std::string steady_name(std::string_view name) {
     steady += word.empty() ? name.substr(0, 1) : steady_word(word, steady);
     name.remove_prefix(std::max<std::size_t>(word.size(), 1));
   }
-  return steady;
+  return bounded_name(steady);
 }
 
 std::string steady_frame_name(std::string_view name) {

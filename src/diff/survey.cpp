@@ -33,13 +33,6 @@ std::string noun_of(Event work) {
   return work.kind() == Kind::copy ? "copies" : "memsets";
 }
 
-/// Where device work came from.
-std::string origin_of(Event work) {
-  if (!work.parent()) return "with no launch";
-  if (is_replayed(work)) return "replayed from a graph";
-  return work.op() ? "under " + steady_name(work.op().name()) : "under no operator";
-}
-
 /// Events that agree in all of these add to the same facts, so the words for a million events are
 /// put together only a few hundred times.
 struct Likeness {
@@ -62,7 +55,19 @@ struct Group {
 
 class Surveyor {
  public:
-  explicit Surveyor(const trace::Trace& trace) : trace_(trace), classes_(trace) {}
+  explicit Surveyor(const trace::Trace& trace) : trace_(trace), classes_(trace) {
+    for (const trace::Label& label : trace.labels()) {
+      names_.push_back(label.kind == Kind::python ? steady_frame_name(label.name)
+                                                  : steady_name(label.name));
+    }
+    if (trace.of(Kind::python).empty()) return;
+    ops_.resize(trace.rows().size());
+    for (std::size_t row = 0; row < ops_.size(); ++row) {
+      for (const Event slice : trace.host_slices(row)) {
+        if (slice.kind() == Kind::op) ops_[row].push_back(slice.id());
+      }
+    }
+  }
 
   Shape run() {
     Fields fields(trace_);
@@ -97,10 +102,16 @@ class Surveyor {
   }
 
   bool encloses_op(Event frame) const {
-    const trace::Events slices =
-        trace_.host_slices(frame.row_id()).between(&Event::start, frame.start(), frame.end());
-    const auto op = std::ranges::find(slices, Kind::op, &Event::kind);
-    return op != slices.end() && contains(frame, *op, 0);
+    const trace::Events ops = trace::Events(trace_, ops_[frame.row_id()])
+                                  .between(&Event::start, frame.start(), frame.end());
+    return !ops.empty() && contains(frame, ops.front(), 0);
+  }
+
+  /// Where device work came from.
+  std::string origin_of(Event work) const {
+    if (!work.parent()) return "with no launch";
+    if (is_replayed(work)) return "replayed from a graph";
+    return work.op() ? "under " + names_[work.op().label_id()] : "under no operator";
   }
 
   bool is_free(Event event) const {
@@ -120,16 +131,15 @@ class Surveyor {
   }
 
   void add(Event event, std::uint64_t count) {
-    const std::string name = steady_name(event.name());
+    const std::string& name = names_[event.label_id()];
     switch (event.kind()) {
       case Kind::op:
-        shape_.add(
-            Aspect::operators,
-            event.op() ? fmt::format("{} in {}", name, steady_name(event.op().name())) : name,
-            count);
+        shape_.add(Aspect::operators,
+                   event.op() ? fmt::format("{} in {}", name, names_[event.op().label_id()]) : name,
+                   count);
         break;
       case Kind::annotation: shape_.add(Aspect::operators, "annotation " + name, count); break;
-      case Kind::python: shape_.add(Aspect::stacks, steady_frame_name(event.name()), count); break;
+      case Kind::python: shape_.add(Aspect::stacks, name, count); break;
       case Kind::memory:
         shape_.add(Aspect::memory, is_free(event) ? "frees" : "allocations", count);
         break;
@@ -153,14 +163,15 @@ class Surveyor {
         break;
       case Kind::launch_flow: break;  // Counted at the events that they join.
       default:
-        shape_.add(Aspect::fields, fmt::format("events of category `{}`", event.label().category),
+        shape_.add(Aspect::fields,
+                   fmt::format("events of category `{}`", bounded_name(event.label().category)),
                    count, Measure::presence);
     }
   }
 
   void add_calls(Event call, std::uint64_t count) {
     if (call.role() == Role::none) {
-      shape_.add(Aspect::calls, std::string(call.name()), count, Measure::own_presence);
+      shape_.add(Aspect::calls, bounded_name(call.name()), count, Measure::own_presence);
       return;
     }
     shape_.add(Aspect::calls, calls_of(call.role()), count);
@@ -174,7 +185,7 @@ class Surveyor {
     Fact& fact = shape_.add(Aspect::work, fmt::format("{} {}", what, origin_of(work)), count);
     auto& commonest = commonest_[&fact];
     commonest = std::max(commonest, {count, work.name()});
-    fact.detail = fmt::format("such as {}", commonest.second);
+    fact.detail = fmt::format("such as {}", util::shorten(commonest.second, longest_name));
     add_flows((is_replayed(work) ? "replayed " : "") + noun_of(work), "that finish a flow", work,
               count);
   }
@@ -188,6 +199,8 @@ class Surveyor {
   const trace::Trace& trace_;
   trace::KernelClasses classes_;
   trace::ArgKey bytes_ = trace_.key("Bytes");
+  std::vector<std::string> names_;                ///< By label: as they are in every recording.
+  std::vector<std::vector<trace::EventId>> ops_;  ///< By row, if there are Python frames.
   Shape shape_{.backend = trace_.profile().name};
   std::map<const Fact*, std::pair<std::uint64_t, std::string_view>> commonest_;
 };

@@ -61,6 +61,7 @@ struct DiffReport {
   DiffSide b;
   std::uint64_t compared = 0;           ///< Facts, alike or not.
   std::vector<Difference> differences;  ///< By scope, then by aspect, then the largest first.
+  std::uint64_t omitted = 0;            ///< Further differences, if the report has been abridged.
   std::vector<std::string> notes;       ///< What could not be compared.
   /// Between runs, B's results with the failures that A lacks as their unexcused ones, and A's so.
   std::vector<Result> broken;

@@ -19,13 +19,17 @@ static void fields(JsonWriter& json, const DiffSide& it) {
 
 static void fields(JsonWriter& json, const DiffReport& it) {
   json("a", it.a)("b", it.b)("compared", it.compared);
-  json("differences", it.differences)("notes", it.notes);
+  json("differences", it.differences)("omitted", it.omitted)("notes", it.notes);
 }
 
 static void fields(JsonWriter& json, const ListedEvent& it) {
-  Json args = Json::object();
-  for (const auto& [key, text, is_string] : it.args)
-    args[key] = is_string || !Json::accept(text) ? Json(text) : Json::parse(text);
+  Json::object_t args;
+  args.reserve(it.args.size());
+  for (const auto& [key, text, is_string] : it.args) {
+    Json value = is_string ? Json(text) : Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    // Not by key, since each look-up would go through all the others.
+    args.emplace_back(key, value.is_discarded() ? Json(text) : std::move(value));
+  }
   json("kind", it.kind)("name", it.name)("category", it.category)("class", it.kernel_class);
   json("op", it.op)("launch", it.launch)("pid", it.pid)("tid", it.tid);
   json("start_ns", it.start)("duration_ns", it.duration);
@@ -105,6 +109,19 @@ static void fields(JsonWriter& json, const Catalogue& it) { json(it.subject.c_st
 
 // NOLINTEND(misc-use-anonymous-namespace)
 
+namespace {
+
+/// Cuts a page's JSON down to its share of the whole listing's.
+std::string as_page(std::string json, const EventReport& page) {
+  constexpr std::string_view opening = "\n  \"events\": [\n";
+  constexpr std::string_view closing = "\n  ]\n}\n";
+  if (!page.is_last) json.replace(json.size() - closing.size(), closing.size(), ",\n");
+  if (!page.is_first) json.erase(0, json.find(opening) + opening.size());
+  return json;
+}
+
+}  // namespace
+
 std::string to_json_text(const Document& document) {
   Json json{{"schema", json_schema}};
   JsonWriter writer{json};
@@ -113,7 +130,9 @@ std::string to_json_text(const Document& document) {
   constexpr bool ensure_ascii = true;
   const std::string text = json.dump(2, ' ', ensure_ascii, Json::error_handler_t::replace);
   // CI systems obey "##[" wherever it is in a log. A "#" can only be inside a string.
-  return util::replace_all(text, "##", "#\\u0023") + '\n';
+  const std::string safe = util::replace_all(text, "##", "#\\u0023") + '\n';
+  const auto* page = std::get_if<EventReport>(&document);
+  return page == nullptr ? safe : as_page(safe, *page);
 }
 
 }  // namespace tracevet::model

@@ -30,9 +30,13 @@ struct ListedEvent {
   std::vector<EventArg> args;
 };
 
+/// One page of a listing, which may be too long to hold at once. What is rendered from the pages
+/// joins up to one document. Only a listing of nothing has an empty page.
 struct EventReport {
   std::string path;
   std::vector<ListedEvent> events;  ///< By start.
+  bool is_first = true;
+  bool is_last = true;
 };
 
 }  // namespace tracevet::model

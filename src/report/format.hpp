@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "model/document.hpp"
+#include "report/abridged_diff.hpp"
 #include "report/github.hpp"
 #include "report/html/html.hpp"
 #include "report/junit.hpp"
@@ -56,11 +57,15 @@ constexpr Format format_of(std::string_view name) {
   return {name, fits, render};
 }
 
+inline std::string render_json(const model::Document& document, const Style& style) {
+  const auto* diff = std::get_if<model::DiffReport>(&document);
+  return diff == nullptr ? to_json_text(document) : model::to_json_text(abridged(*diff, style));
+}
+
 /// Every document has text and JSON.
 inline constexpr std::array formats{
     Format{.name = "text", .render = render_text},
-    Format{.name = "json",
-           .render = [](const auto& document, const auto&) { return to_json_text(document); }},
+    Format{.name = "json", .render = render_json},
     format_of<JUnit>("junit"),
     format_of<GitHub>("github"),
     format_of<Markdown>("markdown"),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/abridged_diff.hpp"
 #include "report/cause_text.hpp"
 #include "report/phrases.hpp"
 #include "util/text.hpp"
@@ -109,9 +110,10 @@ std::string GitHub::render(const model::Summary& summary, const Style& style) {
   return text;
 }
 
-std::string GitHub::render(const model::DiffReport& diff, const Style& style) {
+std::string GitHub::render(const model::DiffReport& whole, const Style& style) {
+  const model::DiffReport diff = abridged(whole, style);
   std::string text = annotation(Severity::note, "tracevet diff",
-                                {tally(diff), "A: " + diff.a.path, "B: " + diff.b.path});
+                                {tally(whole), "A: " + diff.a.path, "B: " + diff.b.path});
   for (const std::string& note : diff.notes)
     text += annotation(Severity::note, "tracevet diff", {note});
   if (!style.verbose) {

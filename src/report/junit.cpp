@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "report/abridged_diff.hpp"
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
 #include "report/run_text.hpp"
@@ -106,7 +107,8 @@ std::string JUnit::render(const model::Summary& summary, const Style& /*style*/)
   return document(cases);
 }
 
-std::string JUnit::render(const model::DiffReport& diff, const Style& /*style*/) {
+std::string JUnit::render(const model::DiffReport& whole, const Style& style) {
+  const model::DiffReport diff = abridged(whole, style);
   const std::string sides = fmt::format("A: {}\nB: {}\n", diff.a.path, diff.b.path);
   std::vector<TestCase> cases;
   for (const model::Difference& each : diff.differences) {

@@ -46,7 +46,7 @@ class TextWriter {
   void write(const model::EventReport& report) {
     constexpr std::size_t name_width = 100;
     if (report.events.empty()) return line("no events");
-    line("{:>9} {:>9}  {:<12}  name", "line", "duration", "kind");
+    if (report.is_first) line("{:>9} {:>9}  {:<12}  name", "line", "duration", "kind");
     for (const model::ListedEvent& event : report.events) {
       line("{:>9} {:>9}  {:<12}  {}{}{}", event.place.line, util::format_duration(event.duration),
            event.kind, printable(util::shorten(event.name, name_width)),

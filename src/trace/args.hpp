@@ -24,4 +24,8 @@ inline std::string_view name_of(const Trace& trace, ArgKey key) {
   return trace.contents().dictionaries->keys.all()[static_cast<std::size_t>(key)].second;
 }
 
+inline ArgValue value_of(const Trace& trace, const Arg& arg) {
+  return {arg, trace.contents().dictionaries->values};
+}
+
 }  // namespace tracevet::trace

@@ -1,8 +1,11 @@
 """`tracevet events`, which the Python API queries through."""
 
+import json
+
 import pytest
 
 from product_traces import products, write
+from traces import Trace
 
 
 @pytest.fixture
@@ -45,3 +48,17 @@ def test_what_is_no_selection_is_refused(tracevet, trace):
     assert tracevet("events", trace, "trace rank=0").refused("selects no events")
     assert tracevet("events", trace, "kernal").refused("'kernel'")
     assert tracevet("events", "gone.json", "kernel").refused("gone.json")
+
+
+@pytest.mark.parametrize("count", [256, 600])
+def test_a_long_listing_is_one_document(tracevet, tmp_path, count):
+    trace = Trace()
+    for index in range(count):
+        trace.op(f"op {index}")
+    path = write(tmp_path / "long.json", trace)
+    done = tracevet("events", path, "op", "--format", "json=listed.json")
+    listed = (tmp_path / "listed.json").read_text()
+    assert listed == json.dumps(json.loads(listed), indent=2) + "\n"
+    names = [f"op {index}" for index in range(count)]
+    assert [event["name"] for event in json.loads(listed)["events"]] == names
+    assert [line.split("  ")[-1] for line in done.out.splitlines()] == ["name", *names]

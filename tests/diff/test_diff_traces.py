@@ -156,3 +156,27 @@ def test_what_rocm_records_differently_from_cuda(tracevet, shared):
     assert "yes no graph launches that start a flow" in rows
     assert "393 of 393 30 of 386 kernel events with `grid` (array)" in rows
     assert len(rows) < 120
+
+
+def test_lists_of_differences_are_bounded_and_keep_every_aspect(tracevet, tmp_path):
+    other = products()
+    for index in range(1500):
+        other.op(f"op {index}", ts=other.now + index, dur=0.5)
+    other.memory(64, 10**9)
+    paths = write(tmp_path / "a.json", products()), write(tmp_path / "b.json", other)
+    whole = tracevet("diff", *paths, "--format", "json", "--verbose").json
+    short = tracevet("diff", *paths, "--format", "json", "--format", "junit=cases.xml").json
+    assert (len(short["differences"]), whole["omitted"]) == (1000, 0)
+    assert short["omitted"] == len(whole["differences"]) - 1000 > 500
+    aspects = [{one["aspect"] for one in report["differences"]} for report in (short, whole)]
+    assert aspects[0] == aspects[1] == {"operators", "memory"}
+    cases = (tmp_path / "cases.xml").read_text()
+    assert (cases.count("<failure"), "--verbose lists all" in cases) == (1000, True)
+
+
+def test_long_names_are_cut_and_still_told_apart(diff):
+    traces = [products(), products()]
+    for trace, ending in zip(traces, "AB", strict=True):
+        trace.op("Long " * 10_000 + ending)
+    subjects = [subject for aspect, subject in diff(*traces) if aspect == "operators"]
+    assert [len(subject) < 1100 for subject in subjects] == [True, True]

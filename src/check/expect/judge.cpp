@@ -1,11 +1,10 @@
 #include "check/expect/judge.hpp"
 
-#include <limits>
 #include <ranges>
-#include <set>
 
+#include "check/expect/each.hpp"
 #include "check/expect/near_misses.hpp"
-#include "util/sort.hpp"
+#include "check/expect/tally.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::check {
@@ -57,19 +56,6 @@ struct Miss {
   }
 };
 
-Nanoseconds overlap_of(std::vector<Event> events) {
-  util::sort_by(events, [](Event event) { return event.start(); });
-  Nanoseconds overlap = 0;
-  Nanoseconds busy_until = std::numeric_limits<Nanoseconds>::min();
-  for (const Event event : events) {
-    const Nanoseconds shared_until = std::min(busy_until, event.end());
-    if (shared_until > event.start())
-      overlap = util::add_times(overlap, shared_until - event.start());
-    busy_until = std::max(busy_until, event.end());
-  }
-  return overlap;
-}
-
 class Judge {
  public:
   Judge(const Expectation& expectation, const Trace& trace, Audit& audit)
@@ -85,15 +71,15 @@ class Judge {
         return audit_.report(miss->code, miss->culprits, miss->parameters);
       return audit_.report(miss->code, 1, miss->parameters, lines_of(miss->instead, most_examples));
     }
+    if (clauses.size() == 1) return;
+    mark_unmet();
     Violations unmet;
-    is_explaining_ = false;
     for (const Event event : selected) {
-      if (miss_under(event, clauses.subspan(1))) unmet.push_back({event});
+      if (is_unmet_.front()[event.id()]) unmet.push_back({event});
     }
     if (unmet.empty()) return;
-    is_explaining_ = true;
     const auto inner = [&](const Violation& outer) {
-      return miss_under(outer.event, clauses.subspan(1)).value_or(Miss{too_few});
+      return miss_under(outer.event, 1).value_or(Miss{too_few});
     };
     Miss first =
         inner(std::ranges::min(unmet, {}, [](const auto& outer) { return outer.event.start(); }));
@@ -117,27 +103,32 @@ class Judge {
                          : fmt::format("{}; there were {}", problem, util::join(parts, "; "));
   }
 
-  std::optional<Miss> miss_under(Event scope, std::span<const Clause> clauses) {
-    if (clauses.empty()) return std::nullopt;
-    std::vector<Event> selected;
-    if (auto miss = apply(clauses.front(), scope, selected)) return miss;
-    for (const Event event : selected) {
-      if (auto miss = miss_under(event, clauses.subspan(1))) return miss;
+  void mark_unmet() {
+    const std::vector<Clause>& clauses = expectation_.clauses;
+    is_unmet_.assign(clauses.size(), std::vector<bool>(trace_.size()));
+    for (std::size_t inner = clauses.size() - 1; inner > 0; --inner) {
+      is_unmet_[inner - 1] = find_unmet(selector_, selector_.selected(clauses[inner - 1], {}),
+                                        clauses[inner], is_unmet_[inner]);
     }
-    return std::nullopt;
+  }
+
+  /// Explains how the clauses from this one on are missed. It is costly, and so only for examples.
+  std::optional<Miss> miss_under(Event scope, std::size_t clause) {
+    std::vector<Event> selected;
+    if (auto miss = apply(expectation_.clauses[clause], scope, selected)) return miss;
+    const auto unmet =
+        std::ranges::find_if(selected, [&](Event event) { return is_unmet_[clause][event.id()]; });
+    return unmet == selected.end() ? std::nullopt : miss_under(*unmet, clause + 1);
   }
 
   std::optional<Miss> apply(const Clause& clause, Event scope, std::vector<Event>& selected) {
-    std::ranges::copy_if(
-        selector_.candidates(clause.subject, scope), std::back_inserter(selected),
-        [&](Event event) { return selector_.failed_filter(clause, event) == nullptr; });
+    selected = selector_.selected(clause, scope);
     for (const Term& bound : clause.bounds) {
-      auto miss = breach(bound, selected);
+      auto miss = breach(clause, bound, selected);
       if (!miss) continue;
       // The message quotes the spec, so only one of several clauses needs naming.
       if (expectation_.clauses.size() > 1)
         miss->parameters["clause"] = clause.selection() + " " + bound.text;
-      if (!is_explaining_) return miss;
       miss->parameters["subject"] = subject_of(clause);
       if (const Term* filter = filter_at_fault(clause, bound, scope))
         miss->parameters["filter"] = name_of(filter->property);
@@ -170,50 +161,42 @@ class Judge {
           return &filter != &suspect && !selector_.passes(filter, event);
         });
       });
-      if (!breach(bound, events)) return &suspect;
+      if (!breach(clause, bound, events)) return &suspect;
     }
     return nullptr;
   }
 
-  static std::optional<Miss> breach(const Term& bound, const std::vector<Event>& selected) {
+  static std::optional<Miss> breach(const Clause& clause, const Term& bound,
+                                    const std::vector<Event>& selected) {
+    if (bound.property == Property::duration) {
+      Violations culprits;
+      for (const Event event : selected) {
+        if (!bound.holds_for_number(event.duration())) culprits.push_back({event});
+      }
+      if (culprits.empty()) return std::nullopt;
+      return Miss{wrong_duration, out_of(selected.size()), culprits};
+    }
+    Tally tally(clause);
+    for (const Event event : selected) tally.add(event);
+    const std::int64_t found = tally.measure(bound.property);
+    if (bound.holds_for_number(found)) return std::nullopt;
+    if (bound.property == Property::overlap) return Miss{wrong_overlap, {{"time", found}}};
+    if (bound.property == Property::total) return Miss{wrong_total, {{"time", found}}};
+
     const auto wanted = static_cast<std::int64_t>(bound.number.value_or(0));
-    const auto unless = [&](std::int64_t found, const Code& code) {
-      return bound.holds_for_number(found)
-                 ? std::nullopt
-                 : std::optional(Miss{code, {{"found", found}, {"wanted", wanted}}});
-    };
-    const auto unless_time = [&](Nanoseconds time, const Code& code) {
-      return bound.holds_for_number(time) ? std::nullopt
-                                          : std::optional(Miss{code, {{"time", time}}});
-    };
-    if (bound.property == Property::count) {
-      const bool wants_more =
-          std::ssize(selected) < wanted || bound.relation == Relation::above || selected.empty();
-      return unless(std::ssize(selected), wants_more ? too_few : too_many);
-    }
-    if (bound.property == Property::rows) {
-      std::set<std::uint32_t> rows;
-      for (const Event event : selected) rows.insert(event.row_id());
-      return unless(std::ssize(rows), wrong_rows);
-    }
-    if (bound.property == Property::overlap)
-      return unless_time(overlap_of(selected), wrong_overlap);
-    Nanoseconds total = 0;
-    Violations culprits;
-    for (const Event event : selected) {
-      total = util::add_times(total, event.duration());
-      if (!bound.holds_for_number(event.duration())) culprits.push_back({event});
-    }
-    if (bound.property == Property::total) return unless_time(total, wrong_total);
-    if (culprits.empty()) return std::nullopt;
-    return Miss{wrong_duration, out_of(selected.size()), culprits};
+    const bool wants_more = found < wanted || bound.relation == Relation::above || found == 0;
+    const Code& code = bound.property == Property::rows ? wrong_rows
+                       : wants_more                     ? too_few
+                                                        : too_many;
+    return Miss{code, {{"found", found}, {"wanted", wanted}}};
   }
 
   const Expectation& expectation_;
   const Trace& trace_;
   Audit& audit_;
   Selector selector_;
-  bool is_explaining_ = true;  ///< Near misses are costly, and few of them are shown.
+  /// By clause and event: whether the later clauses are missed under it.
+  std::vector<std::vector<bool>> is_unmet_;
 };
 
 std::optional<std::string> property_of(const Trace& trace, Property property) {
@@ -243,20 +226,20 @@ Rule expectation_rule() {
                     wrong_trace}};
 }
 
-std::vector<model::Finding> judge(const Expectation& expectation, const Trace& trace,
-                                  std::size_t examples) {
+std::vector<Found> judge(const Expectation& expectation, const Trace& trace, std::size_t examples) {
   Audit audit(std::max(examples, most_examples), 0);
   if (const Clause& clause = expectation.clauses.front(); clause.subject == Subject::trace) {
     judge_trace(clause, trace, audit);
   } else {
     Judge(expectation, trace, audit).run();
   }
-  std::vector<model::Finding> findings = audit.take_findings();
-  for (model::Finding& finding : findings) {
+  std::vector<Found> found = audit.take_found();
+  for (auto& [finding, violations] : found) {
+    finding.rule = expectation_id;
     finding.expectation = expectation.spec;
     finding.message = fmt::format("expected `{}`: {}", expectation.spec, finding.message);
   }
-  return findings;
+  return found;
 }
 
 }  // namespace tracevet::check

@@ -15,7 +15,6 @@ Rule expectation_rule();
 
 /// One finding if the expectation is missed, which shows what was there instead.
 /// The trace must have been read with the expectation's `args`.
-std::vector<model::Finding> judge(const Expectation& expectation, const Trace& trace,
-                                  std::size_t examples);
+std::vector<Found> judge(const Expectation& expectation, const Trace& trace, std::size_t examples);
 
 }  // namespace tracevet::check

@@ -1,6 +1,7 @@
 #include "check/expect/query.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "check/expect/selector.hpp"
 #include "trace/args.hpp"
@@ -24,29 +25,14 @@ std::vector<model::EventArg> listed_args(const Trace& trace, Event event) {
     args.push_back({"External id", std::to_string(event.external_id())});
   if (event.has(trace::Field::correlation))
     args.push_back({"correlation", std::to_string(event.correlation())});
+  std::unordered_set<std::uint32_t> keys;
   for (const trace::Arg& arg : args_of(trace, event)) {
-    const trace::ArgKey key{arg.key};
-    args.push_back({.key = std::string(name_of(trace, key)),
-                    .text = event.arg(key).text(),
+    if (!keys.insert(arg.key).second) continue;
+    args.push_back({.key = std::string(name_of(trace, trace::ArgKey{arg.key})),
+                    .text = value_of(trace, arg).text(),
                     .is_string = arg.type == trace::JsonType::string});
   }
   return args;
-}
-
-model::ListedEvent listed(const Trace& trace, Event event, trace::KernelClasses& classes) {
-  const auto name_or_none = [](Event other) { return std::string(other ? other.name() : ""); };
-  return {.kind = std::string(backend::kind_names.at(static_cast<std::size_t>(event.kind()))),
-          .name = std::string(event.name()),
-          .category = std::string(event.label().category),
-          .kernel_class = std::string(is_work(event.kind()) ? name_of(classes.of(event)) : ""),
-          .op = name_or_none(event.op()),
-          .launch = name_or_none(is_host_slice(event.kind()) ? Event() : event.parent()),
-          .pid = std::string(event.row().pid),
-          .tid = std::string(event.row().tid),
-          .start = event.start(),
-          .duration = event.duration(),
-          .place = event.place(),
-          .args = listed_args(trace, event)};
 }
 
 }  // namespace
@@ -64,28 +50,32 @@ Query::Query(std::string spec) : clauses_(Expectation::parse(std::move(spec)).cl
   }
 }
 
-std::vector<model::ListedEvent> Query::events_in(const Trace& trace) const {
+std::vector<Event> Query::events_in(const Trace& trace) const {
   Selector selector(trace);
-  std::vector<Event> selected{Event()};  // No event stands for the whole trace.
+  std::vector<Event> selected;
   for (const Clause& clause : clauses_) {
-    std::vector<Event> inner;
-    // Scopes may nest, and then select the same events.
-    std::vector<bool> is_seen(trace.size());
-    for (const Event scope : selected) {
-      for (const Event event : selector.candidates(clause.subject, scope)) {
-        if (is_seen[event.id()]) continue;
-        is_seen[event.id()] = true;
-        if (is_selected(clause, event, selector)) inner.push_back(event);
-      }
-    }
-    selected = std::move(inner);
+    selected = &clause == clauses_.data() ? selector.candidates(clause.subject, {})
+                                          : selector.candidates_under(clause.subject, selected);
+    std::erase_if(selected, [&](Event event) { return !is_selected(clause, event, selector); });
   }
   util::sort_by(selected, [](Event event) { return std::pair(event.start(), -event.duration()); });
+  return selected;
+}
 
-  std::vector<model::ListedEvent> events;
-  events.reserve(selected.size());
-  for (const Event event : selected) events.push_back(listed(trace, event, selector.classes()));
-  return events;
+model::ListedEvent EventLister::list(Event event) {
+  const auto name_or_none = [](Event other) { return std::string(other ? other.name() : ""); };
+  return {.kind = std::string(backend::kind_names.at(static_cast<std::size_t>(event.kind()))),
+          .name = std::string(event.name()),
+          .category = std::string(event.label().category),
+          .kernel_class = std::string(is_work(event.kind()) ? name_of(classes_.of(event)) : ""),
+          .op = name_or_none(event.op()),
+          .launch = name_or_none(is_host_slice(event.kind()) ? Event() : event.parent()),
+          .pid = std::string(event.row().pid),
+          .tid = std::string(event.row().tid),
+          .start = event.start(),
+          .duration = event.duration(),
+          .place = event.place(),
+          .args = listed_args(trace_, event)};
 }
 
 }  // namespace tracevet::check

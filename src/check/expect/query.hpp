@@ -6,6 +6,7 @@
 #include "check/audit.hpp"
 #include "check/expect/expectation.hpp"
 #include "model/event_report.hpp"
+#include "trace/kernels.hpp"
 
 namespace tracevet::check {
 
@@ -16,11 +17,23 @@ class Query {
   /// Throws Error, naming the word at fault.
   explicit Query(std::string spec);
 
-  /// What the last clause selects, by start. The trace must have been read with every arg.
-  std::vector<model::ListedEvent> events_in(const Trace& trace) const;
+  /// What the last clause selects, by start.
+  std::vector<Event> events_in(const Trace& trace) const;
 
  private:
   std::vector<Clause> clauses_;
+};
+
+/// Spells events out. Their trace must have been read with every arg.
+class EventLister {
+ public:
+  explicit EventLister(const Trace& trace) : trace_(trace), classes_(trace) {}
+
+  model::ListedEvent list(Event event);
+
+ private:
+  const Trace& trace_;
+  trace::KernelClasses classes_;
 };
 
 }  // namespace tracevet::check

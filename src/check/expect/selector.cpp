@@ -1,6 +1,7 @@
 #include "check/expect/selector.hpp"
 
 #include "check/recording.hpp"
+#include "trace/args.hpp"
 #include "trace/json/syntax.hpp"
 #include "util/sort.hpp"
 
@@ -40,14 +41,6 @@ Event launch_of(Event event) {
   return is_host_slice(event.kind()) ? Event() : event.parent();
 }
 
-/// Slices that coincide contain each other, but only one is the outer.
-bool is_around(Event outer, Event event) {
-  for (event = event.parent(); event && contains(outer, event, 0); event = event.parent()) {
-    if (event == outer) return true;
-  }
-  return false;
-}
-
 /// These two args have columns of their own.
 std::optional<std::string> id_named(std::string_view key, Event event) {
   if (key == "correlation" && event.has(trace::Field::correlation))
@@ -77,30 +70,61 @@ std::vector<Event> Selector::candidates(Subject subject, Event scope) {
   return found;
 }
 
+std::vector<Event> Selector::candidates_under(Subject subject, std::vector<Event> scopes) {
+  const std::vector<bool> is_marked = mark_descendants(std::move(scopes));
+  std::vector<Event> found = candidates(subject, {});
+  std::erase_if(found, [&](Event event) { return !is_marked[event.id()]; });
+  return found;
+}
+
+std::vector<Event> Selector::selected(const Clause& clause, Event scope) {
+  std::vector<Event> found = candidates(clause.subject, scope);
+  std::erase_if(found, [&](Event event) { return failed_filter(clause, event) != nullptr; });
+  return found;
+}
+
+void Selector::add_effects(Event call, std::vector<Event>& found) const {
+  for (const Event work : call.work()) found.push_back(work);
+  if (!is_call(call.kind()) || trace_.of(Kind::device_wait).empty() || call.correlation() == 0)
+    return;
+  for (const Event wait : trace_.waits_with(call.correlation())) {
+    if (wait.parent() == call) found.push_back(wait);
+  }
+}
+
 void Selector::add_descendants(Event scope, std::vector<Event>& found) {
-  const auto add_effects = [&](Event call) {
-    for (const Event work : call.work()) found.push_back(work);
-    if (!is_call(call.kind())) return;
-    for (const Event wait : trace_.waits_with(call.correlation())) {
-      if (wait.parent() == call) found.push_back(wait);
-    }
-  };
-  add_effects(scope);
-  const std::uint32_t row = scope.row_id();
-  for (const Events events :
-       {trace_.host_slices(row), trace_.device_work(row), loose_events(row)}) {
+  add_effects(scope, found);
+  for (const Events events : events_on(scope.row_id())) {
     for (const Event event : events.between(&Event::start, scope.start(), scope.end())) {
-      if (event == scope || !contains(scope, event, trace_.resolution()) || is_around(event, scope))
-        continue;
-      // With whole microseconds, the next slice can start where this one ends.
-      if (event.start() == scope.end() && event.duration() > 0) continue;
+      if (!encloses(scope, event)) continue;
       found.push_back(event);
-      add_effects(event);
+      add_effects(event, found);
     }
   }
 }
 
-Events Selector::loose_events(std::uint32_t row) {
+std::vector<bool> Selector::mark_descendants(std::vector<Event> scopes) {
+  util::sort_by(scopes, [&](Event scope) {
+    return std::tuple(scope.row_id(), scope.start(), -scope.duration(), position_of(scope));
+  });
+  std::vector<bool> is_marked(trace_.size());
+  std::vector<Event> found;
+  Event outer;
+  for (const Event scope : scopes) {
+    found.clear();
+    // What is under an inner scope is under the outer one too, but for the outer one itself.
+    if (outer && outer.row_id() == scope.row_id() && is_marked[scope.id()] &&
+        encloses(outer, scope) && scope.end() <= outer.end()) {
+      if (outer.kind() == Kind::python && encloses(scope, outer)) found.push_back(outer);
+    } else {
+      add_descendants(outer = scope, found);
+    }
+    for (const Event event : found) is_marked[event.id()] = true;
+  }
+  return is_marked;
+}
+
+std::array<Events, 3> Selector::events_on(std::uint32_t row) {
   if (loose_events_.empty()) {
     loose_events_.resize(trace_.rows().size());
     for (const Kind kind : {Kind::python, Kind::memory, Kind::counter, Kind::gradient_flow}) {
@@ -108,18 +132,54 @@ Events Selector::loose_events(std::uint32_t row) {
     }
     for (auto& ids : loose_events_) util::sort_by(ids, [&](auto id) { return trace_[id].start(); });
   }
-  return {trace_, loose_events_[row]};
+  return {trace_.host_slices(row), trace_.device_work(row), Events(trace_, loose_events_[row])};
+}
+
+bool Selector::encloses(Event scope, Event event) {
+  // With whole microseconds, the next slice can start where this one ends.
+  const bool starts_within =
+      event.start() >= scope.start() &&
+      (event.start() < scope.end() || (event.start() == scope.end() && event.duration() <= 0));
+  return event != scope && starts_within && contains(scope, event, trace_.resolution()) &&
+         !is_around(event, scope);
+}
+
+bool Selector::is_around(Event outer, Event event) {
+  return outer.start() == event.start() &&
+         (outer.kind() == Kind::op || outer.kind() == Kind::annotation) &&
+         position_of(outer) < position_of(event);
+}
+
+std::uint32_t Selector::position_of(Event event) {
+  if (positions_.empty()) {
+    positions_.resize(trace_.size());
+    for (std::size_t row = 0; row < trace_.rows().size(); ++row) {
+      std::uint32_t position = 0;
+      for (const Event slice : trace_.host_slices(row)) positions_[slice.id()] = position++;
+    }
+  }
+  return positions_[event.id()];
+}
+
+bool Selector::has_name(const Term& filter, Event event) {
+  std::optional<bool>& holds =
+      names_.try_emplace(&filter, trace_.labels().size()).first->second[event.label_id()];
+  if (!holds.has_value()) holds = filter.holds_for_text(event.name());
+  return *holds;
 }
 
 bool Selector::passes(const Term& filter, Event event) {
-  if (filter.property == Property::name) return filter.holds_for_text(event.name());
+  if (filter.property == Property::name) return has_name(filter, event);
+  if (filter.property == Property::op || filter.property == Property::launch) {
+    const Event cause = filter.property == Property::op ? event.op() : launch_of(event);
+    // So `op!=*` selects what no operator led to.
+    return cause ? has_name(filter, cause) : filter.relation == Relation::differs;
+  }
   if (filter.property == Property::under)
     return is_under(filter, event) != (filter.relation == Relation::differs);
   if (filter.property == Property::arg) return has_arg(filter, event);
-  if (const auto value = value_of(filter, event)) return filter.holds_for_text(*value);
-  // So `op!=*` selects what no operator led to.
-  return filter.relation == Relation::differs &&
-         (filter.property == Property::op || filter.property == Property::launch);
+  const auto value = value_of(filter, event);
+  return value && filter.holds_for_text(*value);
 }
 
 const Term* Selector::failed_filter(const Clause& clause, Event event) {
@@ -150,46 +210,42 @@ std::optional<std::string> Selector::value_of(const Term& filter, Event event) {
 }
 
 bool Selector::is_under(const Term& filter, Event event) {
-  const auto [entry, is_new] = under_.try_emplace(&filter, trace_.size());
-  std::vector<bool>& marked = entry->second;
-  if (!is_new) return marked[event.id()];
-
-  std::vector<Event> found;
-  for (const Kind kind : {Kind::annotation, Kind::op, Kind::python}) {
-    for (const Event scope : trace_.of(kind)) {
-      const bool is_named =
-          filter.holds_for_text(scope.name()) != (filter.relation == Relation::differs);
-      if (!is_named || marked[scope.id()]) continue;
-      found.clear();
-      add_descendants(scope, found);
-      for (const Event inner : found) marked[inner.id()] = true;
+  const auto [entry, is_new] = under_.try_emplace(&filter);
+  if (is_new) {
+    std::vector<Event> scopes;
+    for (const Kind kind : {Kind::annotation, Kind::op, Kind::python}) {
+      std::ranges::copy_if(trace_.of(kind), std::back_inserter(scopes), [&](Event scope) {
+        return has_name(filter, scope) != (filter.relation == Relation::differs);
+      });
     }
+    entry->second = mark_descendants(std::move(scopes));
   }
-  return marked[event.id()];
+  return entry->second[event.id()];
 }
 
-const std::vector<trace::ArgKey>& Selector::keys_of(const Term& filter) {
+bool Selector::has_key(const Term& filter, const trace::Arg& arg) {
   const auto [entry, is_new] = arg_keys_.try_emplace(&filter);
   if (is_new) entry->second = trace_.keys_matching(filter.arg_key);
-  return entry->second;
+  return std::ranges::binary_search(entry->second, trace::ArgKey{arg.key});
 }
 
 std::optional<std::string> Selector::first_arg(const Term& filter, Event event) {
   if (auto id = id_named(filter.arg_key, event)) return id;
-  for (const trace::ArgKey key : keys_of(filter)) {
-    if (const trace::ArgValue value = event.arg(key)) return value.text();
+  for (const trace::Arg& arg : args_of(trace_, event)) {
+    if (has_key(filter, arg)) return trace::value_of(trace_, arg).text();
   }
   return std::nullopt;
 }
 
 bool Selector::has_arg(const Term& filter, Event event) {
   if (const auto id = id_named(filter.arg_key, event)) return filter.holds_for_text(*id);
-  return std::ranges::any_of(keys_of(filter), [&](trace::ArgKey key) {
-    const trace::ArgValue value = event.arg(key);
-    if (!value.is(trace::JsonType::array)) return value && filter.holds_for_text(value.text());
+  return std::ranges::any_of(args_of(trace_, event), [&](const trace::Arg& arg) {
+    if (!has_key(filter, arg)) return false;
+    const std::string value = trace::value_of(trace_, arg).text();
+    if (arg.type != trace::JsonType::array) return filter.holds_for_text(value);
     Term compact = filter;
     compact.value = without_spaces(filter.value);
-    return compact.holds_for_text(without_spaces(value.text()));
+    return compact.holds_for_text(without_spaces(value));
   });
 }
 
