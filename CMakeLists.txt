@@ -41,7 +41,7 @@ target_link_libraries(native_stacks PRIVATE ${CMAKE_DL_LIBS})
 
 include(cmake/embed.cmake)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS backends/*.toml python/tracevet/*.py softdev/*pp
-     src/report/html/report.*)
+     src/reduce/*.toml src/report/html/report.*)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources}
             ${PROJECT_SOURCE_DIR}/known-failures.toml ${PROJECT_SOURCE_DIR}/src/cli/starter.toml
             ${PROJECT_BINARY_DIR}/native_stacks.so)

@@ -42,7 +42,8 @@ class Arguments {
 
 /// What the options that all commands share come to.
 struct Context {
-  std::string program;      ///< As it was called.
+  std::string program;  ///< As it was called.
+  std::string version;
   std::string config_file;  ///< Empty unless the user named one.
   config::Table config;
   std::string format;  ///< Of standard output.

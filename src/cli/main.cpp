@@ -84,7 +84,7 @@ config::Table load_config(const std::string& named) {
 
 ExitStatus dispatch(int count, char** words) {
   for (int index = 1; index < count; ++index) util::note_secrets_in(words[index]);
-  Context context{.program = words[0]};
+  Context context{.program = words[0], .version = TRACEVET_VERSION};
   std::vector<std::string> formats;
   CLI::App app("Proves that the PyTorch profiler tells the truth on every back end.", "tracevet");
   app.set_version_flag("--version", "tracevet " TRACEVET_VERSION);

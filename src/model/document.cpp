@@ -68,6 +68,18 @@ static void fields(JsonWriter& json, const RepairReport& it) {
   json("dropped_events", it.dropped_events)("changes", it.changes);
 }
 
+static void fields(JsonWriter& json, const PrivateText& it) {
+  json("place", it.place)("text", it.text);
+}
+
+static void fields(JsonWriter& json, const ReductionReport& it) {
+  json("output", it.output)("bytes", it.bytes)("events", it.events)("finding", it.finding);
+  json("original_events", it.original_events)("original_count", it.original_count);
+  json("original_message", it.original_message)("backend", it.backend)("versions", it.versions);
+  json("anonymous", it.anonymous)("private_texts", it.private_texts);
+  json("notes", it.notes)("repeat", it.repeat);
+}
+
 static void fields(JsonWriter& json, const DoctorReport& it) {
   json("facts", it.facts)("notices", it.notices);
 }

@@ -9,15 +9,16 @@
 #include "model/event_report.hpp"
 #include "model/kernel_report.hpp"
 #include "model/plan.hpp"
+#include "model/reduction_report.hpp"
 #include "model/repair_report.hpp"
 #include "model/results_file.hpp"
 
 namespace tracevet::model {
 
 /// Whatever a command has to say.
-using Document =
-    std::variant<CheckReport, DiffReport, EventReport, KernelReport, RepairReport, RunReport,
-                 Comparison, Integration, Summary, DoctorReport, Catalogue, Topic, Plan, PlanLint>;
+using Document = std::variant<CheckReport, DiffReport, EventReport, KernelReport, ReductionReport,
+                              RepairReport, RunReport, Comparison, Integration, Summary,
+                              DoctorReport, Catalogue, Topic, Plan, PlanLint>;
 
 inline Document as_document(Results results) {
   return std::visit([](auto& content) -> Document { return std::move(content); }, results);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "report/markup.hpp"
+#include "report/reduction_text.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::report {
@@ -41,6 +43,10 @@ std::string Markdown::render(const model::Catalogue& catalogue, const Style& /*s
     table += fmt::format("| {} | {} |\n", name, prose(topic.summary));
   }
   return fmt::format("# {}\n\n{}{}", title, table, sections);
+}
+
+std::string Markdown::render(const model::ReductionReport& report, const Style& /*style*/) {
+  return markdown_block(reduction_text(report, {}));
 }
 
 std::string Markdown::render(const model::Topic& topic, const Style& /*style*/) {

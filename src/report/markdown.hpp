@@ -13,6 +13,7 @@ struct Markdown {
   static std::string render(const model::DiffReport& diff, const Style& style = {});
   static std::string render(const model::Catalogue& catalogue, const Style& style = {});
   static std::string render(const model::Topic& topic, const Style& style = {});
+  static std::string render(const model::ReductionReport& report, const Style& style = {});
   static std::string render(const model::Plan& plan, const Style& style = {});
 };
 

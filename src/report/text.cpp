@@ -10,6 +10,7 @@
 #include "report/markup.hpp"
 #include "report/phrases.hpp"
 #include "report/plan_text.hpp"
+#include "report/reduction_text.hpp"
 #include "report/run_text.hpp"
 #include "util/text.hpp"
 
@@ -87,6 +88,8 @@ class TextWriter {
          util::with_commas(report.dropped_events),
          report.changes.empty() ? "; nothing needed mending" : "");
   }
+
+  void write(const model::ReductionReport& report) { text_ += reduction_text(report, paint_); }
 
   void write(const model::RunReport& report) { text_ += run_text(summarise(report), style_); }
 

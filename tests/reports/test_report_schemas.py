@@ -36,6 +36,7 @@ def test_the_schemas_are_schemas(schema):
         ("kernels", "kernels --names -"),
         ("events", "events good.json kernel"),
         ("repair", "repair cut.json -o mended.json"),
+        ("reduce", "reduce bad.json -o small.json"),
         ("plan", "plan --event pull_request --changed -"),
         ("lint", "plan --lint"),
         *[("list", f"list {what}") for what in ("scenarios", "rules", "backends", "faults")],

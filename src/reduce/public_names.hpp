@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include <re2/re2.h>
+
+#include "config/table.hpp"
+
+namespace tracevet::reduce {
+
+/// What is public under a key of an event, of its args or of the header.
+enum class KeyClass : std::uint8_t { numbers, texts, private_values, unknown };
+
+/// The text that is known to be public: public.toml and operators.toml.
+class PublicNames {
+ public:
+  PublicNames();
+
+  bool has(std::string_view text) const;
+  KeyClass class_of(std::string_view key) const;
+  /// Whether this header key says what recorded the trace.
+  bool is_setting(std::string_view key) const { return setting_.contains(key); }
+
+  /// `alias`, with any public part of `text` that tells what kind of thing it named.
+  std::string stand_in(std::string_view text, const std::string& alias) const;
+
+ private:
+  using Texts = std::set<std::string, std::less<>>;
+
+  struct StandIn {
+    explicit StandIn(const config::Table& table);
+
+    RE2 pattern;
+    std::string text;
+  };
+
+  explicit PublicNames(const config::Table& table);
+
+  Texts texts_;
+  Texts words_;
+  Texts setting_;
+  std::map<std::string, KeyClass, std::less<>> keys_;
+  RE2 patterns_;
+  RE2 worded_patterns_;
+  std::deque<StandIn> stand_ins_;
+};
+
+}  // namespace tracevet::reduce
