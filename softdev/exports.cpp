@@ -2,6 +2,7 @@
 // operators, which would show in traces. Each returns null, or the message of its error.
 
 #include <chrono>
+#include <set>
 #include <string>
 #include <thread>
 
@@ -12,6 +13,7 @@
 #include "runtime/stream_pool.hpp"
 #include "stand_in/crash_report.hpp"
 #include "stand_in/redirect.hpp"
+#include "tracing/process_mutex.hpp"
 
 namespace softdev {
 namespace {
@@ -29,6 +31,13 @@ const char* error_of(const std::function<void()>& action) noexcept {
     message = error.what();
   }
   return message.c_str();
+}
+
+/// Records point at a kernel's name for the rest of the process.
+const char* lasting_copy(const char* name) {
+  static auto* const names = new std::set<std::string>;
+  const std::scoped_lock lock(process_mutex());
+  return names->insert(name).first->c_str();
 }
 
 }  // namespace
@@ -67,9 +76,9 @@ const char* soft_seed(std::uint64_t seed) {
   return error_of([&] { seed_device(seed); });
 }
 
-const char* soft_sleep(std::int64_t nanoseconds) {
+const char* soft_sleep(std::int64_t nanoseconds, const char* name) {
   return error_of([&] {
-    Kernel("soft_sleep").launch([duration = std::chrono::nanoseconds(nanoseconds)] {
+    Kernel(lasting_copy(name)).launch([duration = std::chrono::nanoseconds(nanoseconds)] {
       std::this_thread::sleep_for(duration);
     });
   });

@@ -64,6 +64,12 @@ def tracevet(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def binary_in():
+    """The same in any folder, for a fixture that several tests share."""
+    return Binary
+
+
+@pytest.fixture(scope="session")
 def shared():
     folder = Path(os.environ.get("TRACEVET_SHARED", ROOT.parent / "shared")).absolute()
     if not (folder / "traces").is_dir():

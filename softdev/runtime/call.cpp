@@ -23,53 +23,52 @@ RecordKind record_kind(const Work& work) {
   return work.api == Api::memset_async ? RecordKind::memset : RecordKind::copy;
 }
 
-void end_and_report(Record& record) {
-  record.time.end = attached->now();
+void end_and_report(Record& record, bool is_traced) {
+  record.time.end = attached->now_at(record.wall.end);
   record.measured = record.time;
-  attached->report(record);
+  if (is_traced) attached->report(record);
+  attached->journal(record);
 }
 
 }  // namespace
 
 void attach_tracer(Tracer& tracer) { attached = &tracer; }
 
-Launch::Launch(const Record& work) : work_(work) { attached->queue(work); }
+Launch::Launch(const Record& work, bool is_traced) : work_(work), is_traced_(is_traced) {
+  if (is_traced) attached->queue(work);
+}
 
 void Launch::run(const std::function<void()>& body) const {
-  if (!work_) {
-    body();
-    return;
-  }
-  Record record = *work_;
+  Record record = work_;
   const std::int64_t cpu_ns_before = thread_cpu_ns();
   // A kernel that throws has still run.
   const auto report = c10::make_scope_exit([&] {
     record.cpu_ns = thread_cpu_ns() - cpu_ns_before;
-    end_and_report(record);
+    end_and_report(record, is_traced_);
   });
-  record.time.start = attached->now();
+  record.time.start = attached->now_at(record.wall.start);
   body();
 }
 
 Call::Call(const Record& call) : record_(call) {
   record_.serial = ++last_serial;
   record_.has_flow = starts_work(record_.api);
+  record_.wall.called = wall_clock();
   is_traced_ = attached->enter(record_);
   if (record_.api == Api::event_record) record_.source.correlation = record_.correlation;
-  if (is_traced_) record_.time.start = attached->now();
+  record_.time.start = attached->now_at(record_.wall.start);
 }
 
 Call::~Call() {
-  if (is_traced_ && std::uncaught_exceptions() > exceptions_at_start_) {
-    attached->withdraw(record_);
+  if (std::uncaught_exceptions() == exceptions_at_start_) {
+    end_and_report(record_, is_traced_);
   } else if (is_traced_) {
-    end_and_report(record_);
+    attached->withdraw(record_);
   }
   attached->leave(record_);
 }
 
 Launch Call::launch(const Work& work, GraphNode place) const {
-  if (!is_traced_) return {};
   Record record = on_device(record_kind(work));
   record.name = work.name;
   record.bytes = work.bytes;
@@ -77,12 +76,10 @@ Launch Call::launch(const Work& work, GraphNode place) const {
   record.from = work.from;
   record.to = work.to;
   record.place = place;
-  return Launch(record);
+  return {record, is_traced_};
 }
 
-Launch Call::marker() const {
-  return is_traced_ ? Launch(on_device(RecordKind::marker)) : Launch();
-}
+Launch Call::marker() const { return {on_device(RecordKind::marker), is_traced_}; }
 
 Record Call::on_device(RecordKind kind) const {
   Record record = record_;

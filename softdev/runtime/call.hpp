@@ -4,7 +4,6 @@
 
 #include <exception>
 #include <functional>
-#include <optional>
 
 #include "runtime/work.hpp"
 #include "tracing/tracer.hpp"
@@ -17,13 +16,13 @@ void attach_tracer(Tracer& tracer);
 /// Travels with work to its stream, so that work is traced exactly if its call was.
 class Launch {
  public:
-  Launch() = default;
-  explicit Launch(const Record& work);
+  Launch(const Record& work, bool is_traced);
 
   void run(const std::function<void()>& body) const;
 
  private:
-  std::optional<Record> work_;
+  Record work_;
+  bool is_traced_;
 };
 
 /// A runtime call that lasts as long as this object. One that ends by throwing is not reported.

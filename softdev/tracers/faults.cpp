@@ -197,12 +197,19 @@ class FaultyTracer final : public Tracer {
 
   bool enter(Record& call) override {
     if (!honest_tracer->enter(call)) return false;
+    call.issued_correlation = call.correlation;
     const std::scoped_lock lock(process_mutex());
     for (auto& [fault, its_history] : injections()) {
       history = &its_history;
       if (fault->at_launch != nullptr && is_launch(call)) fault->at_launch(call);
     }
     return true;
+  }
+
+  void journal(const Record& record) override {
+    Record honest = record;
+    honest.correlation = record.issued_correlation;
+    honest_tracer->journal(honest);
   }
 
   void report(const Record& record) override {

@@ -42,6 +42,18 @@ struct Interval {
   std::int64_t end = 0;
 };
 
+/// Readings of the wall clock, in nanoseconds since 1970, between which something happened.
+struct Moment {
+  std::int64_t earliest = 0;
+  std::int64_t latest = 0;
+};
+
+struct WallTimes {
+  std::int64_t called = 0;  ///< Before the tracer heard of the call.
+  Moment start;
+  Moment end;
+};
+
 enum class Memory : std::uint8_t { pageable, pinned, device };
 
 /// One end of a copy. A peer copy has two different devices.
@@ -79,6 +91,7 @@ struct Record {
   const char* name = "";     ///< Of a kernel, and of the call that launches one. It is never freed.
   Interval time;
   Interval measured;  ///< What `time` was before any fault, to tell which recording it falls in.
+  WallTimes wall;
   int device = 0;
   int stream = no_stream;  ///< Each device numbers its own, from 7.
 
@@ -87,6 +100,8 @@ struct Record {
   std::uint64_t operator_id = 0;    ///< The innermost operator around the call, or 0.
   std::uint64_t annotation_id = 0;  ///< The innermost `record_function` around it, or 0.
   std::uint64_t tag = 0;            ///< For the tracer's own use.
+
+  int issued_correlation = 0;  ///< What `correlation` was before any fault, if one is injected.
 
   std::int64_t bytes = 0;  ///< Moved by a copy or memset; of all operands, for a kernel.
   Endpoint from;           ///< Like `bytes`, these two are also set in the call that copies.

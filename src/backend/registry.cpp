@@ -16,9 +16,9 @@ constexpr std::string_view unknown_device_name = "generic";
 std::map<std::string, config::Table> built_in_tables() {
   std::map<std::string, config::Table> tables;
   for (const util::EmbeddedFile& file : util::embedded_files()) {
-    if (!file.path.starts_with("backends/")) continue;
-    tables[std::filesystem::path(file.path).stem()] =
-        config::Table::parse(std::string(file.content), std::string(file.path));
+    const std::filesystem::path path(file.path);
+    if (path.parent_path() != "backends") continue;
+    tables[path.stem()] = config::Table::parse(std::string(file.content), std::string(file.path));
   }
   return tables;
 }

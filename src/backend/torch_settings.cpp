@@ -11,8 +11,9 @@ namespace {
 constexpr std::array text_keys{"device",       "activity",  "version",        "collectives",
                                "graph",        "compiler",  "module",         "tracer",
                                "architecture", "warp_size", "metrics_config", "teardown"};
-constexpr std::array list_keys{"metrics",      "metrics_activities",  "metrics_gates",
-                               "wait_records", "metrics_environment", "kernelless_collectives"};
+constexpr std::array list_keys{"metrics",         "metrics_activities",  "metrics_gates",
+                               "wait_records",    "metrics_environment", "kernelless_collectives",
+                               "healthy_warnings"};
 
 std::map<std::string, std::string> unset_variables(const config::Table& table) {
   std::map<std::string, std::string> variables;

@@ -2,6 +2,7 @@
 
 #include "check/expect/judge.hpp"
 #include "check/rule.hpp"
+#include "check/session/rules.hpp"
 #include "util/suggest.hpp"
 
 namespace tracevet::check {
@@ -26,9 +27,15 @@ std::vector<model::Topic> describe_rules() {
   return topics;
 }
 
-model::Topic explain(std::string_view id) {
+std::vector<model::Topic> describe_all() {
   std::vector<model::Topic> topics = describe_rules();
-  topics.push_back(topic_of(expectation_rule()));
+  for (const Rule& rule : {expectation_rule(), session_facts_rule(), device_records_rule()})
+    topics.push_back(topic_of(rule));
+  return topics;
+}
+
+model::Topic explain(std::string_view id) {
+  const std::vector<model::Topic> topics = describe_all();
   return util::find_named(topics, &model::Topic::name, "rule", id);
 }
 

@@ -28,7 +28,9 @@ struct Group {
 
   const Finding& first() const { return hits.front().finding; }
   bool is_expectation() const { return first().rule == "expectation"; }
-  bool is_from_a_rule() const { return hits.front().is_in_a_trace && !is_expectation(); }
+  bool is_from_a_rule() const {
+    return hits.front().is_in_a_trace && !is_expectation() && !is_from_the_run(first());
+  }
   bool is_silent_device() const { return first().text("subject") == "device"; }
 };
 
@@ -68,6 +70,9 @@ std::string key_of(const Hit& hit) {
   const Finding& finding = hit.finding;
   std::string about = finding.text("subject") + finding.text("function");
   if (about == "device") return about;
+  // One bug in a time or a row shows in every category of event.
+  if (is_from_the_run(finding) && finding.code != "wrong-field" && finding.code != "missing-field")
+    about.clear();
   // One exception is raised by many statements, and only its words tell it from others of its type.
   if (!hit.is_in_a_trace && finding.parameters.empty()) {
     about = finding.message;

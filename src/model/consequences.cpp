@@ -39,8 +39,21 @@ const std::vector<Consequence>& consequences() {
         "stream-overlap/*", "launch-before-work/*", "too-* kernel *"}},
       {{"dur-plausible/*"}, {"ts-in-window/*", "dur-plausible/*"}},
       {{"external-id/*"}, {"sync-after-work/*", "slice-nesting/*"}},
+      // What the device's journal shows of the same faults.
+      {{"flow-paired/*", "flow-endpoints/*"}, {"device-records/wrong-flow"}},
+      {{"name-intact/*", "device-args/*"}, {"device-records/*-field"}},
+      {{"device-annotation/*", "too-* device-annotation *"}, {"device-records/wrong-annotation"}},
+      {{"launch-has-work/*", "work-has-launch/*", "correlation-unique/*", "external-id/*",
+        "ts-in-window/*", "dur-plausible/*", "launch-before-work/*", "sync-after-work/*",
+        "row-identity/*"},
+       {"device-records/*"}},
+      {{"session-facts/wrong-time"}, {"device-records/wrong-time"}},
+      {{"device-records/lost", "device-records/extra", "device-records/repeated"},
+       {"too-* *", "wrong-* *", "device-records/wrong-annotation"}},
+      {{"device-records/wrong-time"}, {"wrong-* *"}},
       // What only expectations show.
-      {{"too-few device *"}, {"too-* *", "wrong-* *", "file-complete/no-activity"}},
+      {{"too-few device *"},
+       {"too-* *", "wrong-* *", "file-complete/no-activity", "device-records/*"}},
       {{"wrong-duration *"},
        {"dur-plausible/*", "wrong-duration *", "wrong-total *", "wrong-overlap *"}},
       {{"too-few kernel *", "too-few copy *"}, {"too-few work *", "wrong-total *"}},
@@ -57,6 +70,10 @@ std::string sign_of(const Failure& failure) {
 }
 
 }  // namespace
+
+bool is_from_the_run(const Failure& failure) {
+  return failure.rule == "device-records" || failure.rule == "session-facts";
+}
 
 bool can_explain(const Failure& cause, const Failure& effect) {
   return std::ranges::any_of(consequences(), [&](const Consequence& row) {

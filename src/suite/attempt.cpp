@@ -126,11 +126,8 @@ Record Attempt::record(model::Outcome ending) const {
     return record;
   for (const Watchdog& rank : ranks_) {
     const Json reply = rank.reply().value_or(Json::object());
-    for (const Json& trace : reply.at("traces")) {
-      const std::string file = trace.at("file");
-      std::error_code unknown;
-      record.traces.push_back({file, trace.at("expect"), fs::exists(case_.folder / file, unknown)});
-    }
+    for (const Json& trace : reply.at("traces"))
+      record.traces.push_back(RecordedTrace::of(text_of(trace), case_.folder));
   }
   return record;
 }

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "check/checker.hpp"
+#include "suite/trace_judge.hpp"
 #include "suite/worker_log.hpp"
 #include "trace/failure.hpp"
 #include "util/glob.hpp"
-#include "util/parallel.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -20,7 +20,7 @@ void fail(model::Outcome& outcome, Status status, model::Failure failure) {
 }
 
 std::optional<check::Checked> check_trace(const RecordedTrace& recorded, const std::string& path,
-                                          const check::Checker& checker, model::Outcome& outcome) {
+                                          const TraceJudge& judge, model::Outcome& outcome) {
   std::vector<check::Expectation> expectations;
   try {
     for (const std::string& spec : recorded.expectations)
@@ -35,8 +35,7 @@ std::optional<check::Checked> check_trace(const RecordedTrace& recorded, const s
     return std::nullopt;
   }
   try {
-    return checker.check(trace::open_file(path), path, expectations,
-                         {.threads = util::available_cores()});
+    return judge.check(recorded, expectations);
   } catch (...) {
     // The profiler said that it had exported a trace.
     fail(outcome, Status::fail,
@@ -67,15 +66,21 @@ std::string logs_in(const std::filesystem::path& folder) {
 model::Outcome outcome_of(const Record& record, const std::filesystem::path& folder,
                           const check::Checker& checker) {
   model::Outcome outcome = record.ending;
+  TraceJudge judge(checker, folder);
   std::vector<check::Checked> traces;
+  std::vector<const RecordedTrace*> sources;
   for (const RecordedTrace& recorded : record.traces) {
-    if (auto checked = check_trace(recorded, folder / recorded.file, checker, outcome))
-      traces.push_back(std::move(*checked));
+    judge.prepare(recorded);
+    auto checked = check_trace(recorded, folder / recorded.file, judge, outcome);
+    if (!checked) continue;
+    traces.push_back(std::move(*checked));
+    sources.push_back(&recorded);
   }
   checker.check_as_set(traces);
   std::vector<model::TraceReport> reports;
   reports.reserve(traces.size());
-  for (check::Checked& trace : traces) reports.push_back(std::move(trace.report));
+  for (std::size_t index = 0; index < traces.size(); ++index)
+    judge.apply_allowances(*sources[index], reports.emplace_back(std::move(traces[index].report)));
 
   outcome.log = logs_in(folder);
   outcome.folder = folder;

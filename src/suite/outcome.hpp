@@ -10,7 +10,7 @@ class Checker;
 
 namespace tracevet::suite {
 
-/// Applies every rule, and the scenario's own expectations, to each trace of the record.
+/// Judges each trace of the record, as a TraceJudge does. Throws Error if a journal is damaged.
 model::Outcome outcome_of(const Record& record, const std::filesystem::path& folder,
                           const check::Checker& checker);
 

@@ -35,10 +35,14 @@ std::string find_trace(const fs::path& folder, const std::string& file, bool wri
 using model::from_json;  // NOLINT(misc-unused-using-decls): the library looks it up.
 using model::to_json;    // NOLINT(misc-unused-using-decls): the library looks it up.
 
+void fields(auto& json, model::Is<RecordedJournal> auto& it) { json.required("file", it.file); }
+
 void fields(auto& json, model::Is<RecordedTrace> auto& it) {
   json.required("file", it.file)
       .required("expect", it.expectations)
       .required("written", it.written);
+  json.if_any("session", it.session).if_any("journal", it.journal);
+  json("warnings_fail", it.warnings_fail)("allowed", it.allowed);
 }
 
 void fields(auto& json, model::Is<Record> auto& it) {
@@ -46,6 +50,13 @@ void fields(auto& json, model::Is<Record> auto& it) {
   json("ending", it.ending.status, model::status_names)("reason", it.ending.reason);
   json("failures", it.ending.failures)("stack", it.ending.stack)("detail", it.ending.detail);
   json.time("duration_ns", it.ending.duration).required("traces", it.traces);
+}
+
+RecordedTrace RecordedTrace::of(std::string_view reply, const fs::path& folder) {
+  model::Json json = model::parse_json(reply);
+  std::error_code unknown;
+  json["written"] = fs::exists(folder / json.at("file").get<std::string>(), unknown);
+  return json.get<RecordedTrace>();
 }
 
 void Record::save(const fs::path& folder) const {
@@ -63,8 +74,10 @@ Record Record::load(const fs::path& folder) {
     const model::Json json = model::parse_json(util::read_file(path));
     if (!json.is_object() || json.at("schema") != 1) throw util::Error("its schema is not 1");
     auto record = json.get<Record>();
-    for (RecordedTrace& trace : record.traces)
+    for (RecordedTrace& trace : record.traces) {
       trace.file = find_trace(folder, trace.file, trace.written);
+      if (trace.journal) trace.journal->file = find_trace(folder, trace.journal->file, true);
+    }
 
     model::Outcome& ending = record.ending;
     if (ending.status > model::Status::skip)

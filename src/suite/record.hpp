@@ -1,18 +1,33 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "check/session/session.hpp"
 #include "model/result.hpp"
 
 namespace tracevet::suite {
+
+struct RecordedJournal {
+  std::string file;  ///< Within the scenario's folder.
+};
 
 struct RecordedTrace {
   std::string file;  ///< Within the scenario's folder.
   std::vector<std::string> expectations;
   /// Tells a file that the profiler never wrote from one that was lost since.
   bool written = true;
+
+  // The first release recorded none of these.
+  std::optional<check::Session> session;
+  std::optional<RecordedJournal> journal;
+  bool warnings_fail = false;
+  std::vector<std::string> allowed;  ///< Globs for the ids of findings that are no failure here.
+
+  /// One of the traces in a worker's reply.
+  static RecordedTrace of(std::string_view reply, const std::filesystem::path& folder);
 };
 
 /// What running a scenario left behind. With its traces, it is all that judging needs.

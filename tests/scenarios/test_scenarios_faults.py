@@ -92,7 +92,8 @@ def test_the_commands_of_the_page(tracevet):
     )
 
     assert (sound.status, signs_of(*sound.json["results"])) == (0, {"pass"})
-    assert (faulty.status, signs_of(*faulty.json["results"])) == (1, {"flow-paired", "expectation"})
+    assert faulty.status == 1
+    assert signs_of(*faulty.json["results"]) == {"flow-paired", "device-records", "expectation"}
 
 
 def test_the_script_of_the_page():

@@ -74,7 +74,10 @@ def assert_synthetic_xpu_traces_pass(tracevet, scenarios):
         text = record.read_text()
         for counter, metric in METRICS.items():
             text = text.replace(f"arg.{counter}>", f"arg.{metric}>")
-        record.write_text(text)
+        recorded = json.loads(text)
+        for trace in recorded["traces"]:  # What the run knew is of the traces as they were.
+            trace |= {"session": None, "journal": None, "warnings_fail": False}
+        record.write_text(json.dumps(recorded))
         for trace in set(record.parent.glob("*.json")) - {record}:
             trace.write_text(json.dumps(synthetic_xpu(json.loads(trace.read_bytes()))))
 

@@ -92,9 +92,9 @@ def test_a_full_buffer_drops_and_counts_unless_it_is_lossless(tool):
 @pytest.mark.parametrize(
     ("steps", "arguments"),
     [
-        ("launch:a", {"numBlocks": "{z=1, y=1, x=3}", "stream": "0"}),
-        ("driver-launch:a", {"gridDimX": "3", "blockDimX": "256"}),
-        ("launch-ex:a", {"globalWorkSizeX": "768", "localWorkSizeX": "256"}),
+        ("launch:a", {"numBlocks": "{z=5, y=3, x=9}", "stream": "0"}),
+        ("driver-launch:a", {"gridDimX": "9", "blockDimX": "16", "blockDimZ": "4"}),
+        ("launch-ex:a", {"globalWorkSizeX": "144", "localWorkSizeX": "16"}),
         ("stream:8 upload:64", {"sizeBytes": "64", "kind": "1", "stream": "0x560000002000"}),
     ],
 )

@@ -16,11 +16,14 @@ def run(rig: Rig) -> None:
 
     for name, pattern in (("plain", "rank.*.pt.trace.json"), ("packed", "rank.*.pt.trace.json.gz")):
         handler = tensorboard_trace_handler(f"logs/{name}", "rank", use_gzip=name == "packed")
-        with working_directory(rig.scratch), rig.recorder.session(on_trace_ready=handler):
+        with (
+            working_directory(rig.scratch),
+            rig.recorder.session(on_trace_ready=handler) as profiler,
+        ):
             negate(vector, COUNT)
 
         written = list(rig.scratch.glob(f"logs/{name}/*"))
         if [path.match(pattern) for path in written] != [True]:
             names = [path.name for path in written]
             raise ProfilerError(f"the handler wrote {names}, not one file like {pattern}")
-        expect_negations(rig.recorder.adopt(written[0], name), COUNT)
+        expect_negations(rig.recorder.adopt(written[0], name, of=profiler), COUNT)

@@ -44,6 +44,20 @@ def attach_tracer(faults: str) -> None:
     library.call("soft_attach", _tracer_library.soft_create_tracer, os.fsencode(faults))
 
 
+def open_journal() -> None:
+    """From now on the device keeps an account of all that it does, in memory."""
+    _tracer_library.soft_open_journal()
+
+
+def save_journal(path: Path) -> None:
+    """Also closes it. The file is in the format of a trace."""
+    _tracer_library.soft_close_journal.restype = ctypes.c_char_p
+    entries = _tracer_library.soft_close_journal()
+    head = f'{{"tracer": "{_installed}", "pid": {os.getpid()}, "traceEvents": [\n'
+    with path.open("xb") as file:
+        file.writelines([head.encode(), entries, b"\n]}\n"])
+
+
 def find_tracer(name: str) -> Tracer:
     """Has no effect on the process."""
     tracer: Tracer = importlib.import_module(f"{__name__}.tracers.{name}").TRACER

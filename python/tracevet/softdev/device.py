@@ -146,9 +146,9 @@ def graph(graph: SoftGraph, stream: Stream | None = None) -> Iterator[None]:
             graph.capture_end()
 
 
-def _sleep(cycles: int) -> None:
+def _sleep(cycles: int, name: str = "soft_sleep") -> None:
     """Launches a kernel that lasts at least this long. A cycle is a nanosecond."""
-    call("soft_sleep", ctypes.c_int64(cycles))
+    call("soft_sleep", ctypes.c_int64(cycles), name.encode())
 
 
 def _is_in_bad_fork() -> bool:

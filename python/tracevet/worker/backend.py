@@ -33,6 +33,7 @@ class Backend:
     metrics_gates: Sequence[str] = ()  # Files of which one must hold 0 for counters to be read.
     metrics_environment: Sequence[str] = ()  # What the driver needs for them, as NAME=VALUE.
     wait_records: Sequence[str] = ()  # What the tracer calls waits that name their event.
+    healthy_warnings: Sequence[str] | None = None  # Any other fails a built-in scenario.
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Backend":

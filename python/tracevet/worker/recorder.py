@@ -5,15 +5,17 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
 from torch.profiler import ProfilerActivity
 
 from tracevet.worker.device import Device
 from tracevet.worker.errors import ProfilerError, one_line
+from tracevet.worker.witness import JOB_VARIABLES, Session, Witness
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Trace:
     file: str
     has_device_work: bool
     expectations: list[str] = field(default_factory=list)
+    allowed: list[str] = field(default_factory=list)
+    session: Session | None = None  # Unless it was recorded out of the worker's sight.
 
     def expect(self, spec: str) -> None:
         self.expectations.append(spec)
@@ -32,6 +36,11 @@ class Trace:
         if self.has_device_work:
             self.expect(spec)
 
+    def allow(self, *ids: str) -> None:
+        """Names warnings, or findings of `session-facts` and `device-records`, that a healthy
+        PyTorch draws here. Each is a glob for a RULE/CODE, or for a whole id."""
+        self.allowed.extend(ids)
+
 
 class Recorder:
     def __init__(self, device: Device, folder: Path, file_suffix: str = "") -> None:
@@ -39,6 +48,8 @@ class Recorder:
         self._device = device
         self._folder = folder
         self._file_suffix = file_suffix
+        self._witnesses: WeakKeyDictionary[torch.profiler.profile, Witness] = WeakKeyDictionary()
+        self._metadata_keys: set[str] = set()
 
     @contextmanager
     def record(self, name: str = "trace", **options: Any) -> Iterator[Trace]:
@@ -62,18 +73,21 @@ class Recorder:
         inspect.signature(torch.profiler.profile).bind(**options)
         if synchronize:
             self._device.synchronize()
-        with blame_profiler("starting the profiler"):
-            profiler = torch.profiler.profile(**options)
-            profiler.start()
+        witness = Witness(options, self._metadata_keys)
+        with witness.watch():
+            with blame_profiler("starting the profiler"):
+                profiler = torch.profiler.profile(**options)
+                self._witnesses[profiler] = witness
+                profiler.start()
 
-        # If the block raises, the profiler is left on: stopping it waits for the device, which
-        # may be waiting for a peer. The worker then exits at once.
-        yield profiler
+            # If the block raises, the profiler is left on: stopping it waits for the device, which
+            # may be waiting for a peer. The worker then exits at once.
+            yield profiler
 
-        if synchronize:
-            self._device.synchronize()
-        with blame_profiler("stopping the profiler"):
-            profiler.stop()
+            if synchronize:
+                self._device.synchronize()
+            with blame_profiler("stopping the profiler"):
+                profiler.stop()
 
     def export(
         self,
@@ -87,12 +101,18 @@ class Recorder:
         self._export(profiler, trace, **options)
         return trace
 
-    def adopt(self, path: Path, name: str = "trace") -> Trace:
-        """Takes over a trace that the profiler was told to write elsewhere."""
+    def adopt(
+        self, path: Path, name: str = "trace", *, of: torch.profiler.profile | None = None
+    ) -> Trace:
+        """Takes over a trace that the profiler was told to write elsewhere.
+
+        `of` is the `session` that recorded it, if one did. The trace is then held to that.
+        """
         if not path.is_file():
             raise ProfilerError(f"exporting the trace left no file named {path.name}")
         trace = self._new_trace(name, ".json.gz" if path.suffix == ".gz" else ".json")
         shutil.move(path, self.path_of(trace))
+        trace.session = None if of is None else self._last_session(of)
         self.traces.append(trace)
         return trace
 
@@ -110,7 +130,23 @@ class Recorder:
         # Kineto copies the path into the trace unescaped, so it must not see the user's folder.
         with working_directory(self._folder), blame_profiler("exporting the trace"):
             profiler.export_chrome_trace(trace.file, **options)
+        if session := self._last_session(profiler):
+            session.is_exported_by_python = bool(options.get("use_python_export"))
+            if session.is_exported_by_python:  # It writes only what the profile object was given.
+                for key in ("trace_id", "host_name", *JOB_VARIABLES):
+                    session.header.pop(key, None)
+            # Kineto writes a trace that is to be compressed under a temporary name.
+            if session.is_exported_by_python or not trace.file.endswith(".gz"):
+                session.header["traceName"] = trace.file
+            trace.session = session
         self.traces.append(trace)
+
+    def _last_session(self, profiler: torch.profiler.profile) -> Session | None:
+        witness = self._witnesses.get(profiler)
+        if witness is None or witness.finished is None:
+            return None
+        named = {"trace_id": profiler.get_trace_id()}  # type: ignore[no-untyped-call]
+        return replace(witness.finished, header=witness.finished.header | named)
 
     def _activities(self, collect: Sequence[str]) -> list[Any]:
         activity = self._device.activity

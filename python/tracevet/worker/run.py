@@ -4,6 +4,7 @@ import importlib
 import time
 import traceback
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,24 +18,45 @@ from tracevet.worker.errors import (
     missing_operator,
     one_line,
 )
-from tracevet.worker.recorder import Recorder, Trace
+from tracevet.worker.recorder import Recorder
 from tracevet.worker.scenario import Rig, load_scenario
 
 
 def run(request: Mapping[str, Any]) -> dict[str, Any]:
     ending = {"outcome": "done"}
-    recorded: list[Trace] = []
+    rig = None
     try:
         rig = _build_rig(request)
-        recorded = rig.recorder.traces
         _run_scenario(request, rig)
     except BaseException as error:
         ending = _describe(error, Path(request.get("file") or scenarios.__file__).parent)
 
-    traces = [
-        {"file": trace.file, "expect": list(map(str, trace.expectations))} for trace in recorded
-    ]
+    traces = _list_traces(request, rig) if rig else []
     return {**ending, "traces": traces, "ended": time.time()}
+
+
+def _list_traces(request: Mapping[str, Any], rig: Rig) -> list[dict[str, Any]]:
+    backend, traces = rig.device.backend, rig.recorder.traces
+    journal = None
+    if backend.tracer is not None and traces:
+        journal = {"file": f"device{_suffix_of(request)}.journal"}
+        softdev.save_journal(Path(request["folder"], journal["file"]))
+    return [
+        {
+            "file": trace.file,
+            "expect": list(map(str, trace.expectations)),
+            "session": trace.session and asdict(trace.session),
+            "journal": journal,
+            # Nobody has said what a healthy PyTorch draws in a user's own scenario.
+            "warnings_fail": backend.healthy_warnings is not None and not request.get("file"),
+            "allowed": [*map(str, trace.allowed), *(backend.healthy_warnings or ())],
+        }
+        for trace in traces
+    ]
+
+
+def _suffix_of(request: Mapping[str, Any]) -> str:
+    return f"-rank{request['rank']}" if request["world_size"] > 1 else ""
 
 
 def _describe(error: BaseException, own_folder: Path) -> dict[str, str]:
@@ -63,10 +85,11 @@ def _build_rig(request: Mapping[str, Any]) -> Rig:
     backend.import_module()
     if backend.tracer is not None:
         softdev.report_crashes_to(Path(request["reply"]))
+        softdev.open_journal()
     local_rank = request.get("local_rank", rank)
     local_world_size = request.get("local_world_size", world_size)
     device = Device(backend, index=local_rank)
-    recorder = Recorder(device, Path(request["folder"]), f"-rank{rank}" if world_size > 1 else "")
+    recorder = Recorder(device, Path(request["folder"]), _suffix_of(request))
     return Rig(
         device, recorder, rank, world_size, Path(request["scratch"]), local_rank, local_world_size
     )

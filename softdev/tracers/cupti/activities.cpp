@@ -1,27 +1,20 @@
 #include "tracers/cupti/activities.hpp"
 
-#include <algorithm>
 #include <cstring>
 #include <span>
 
 #include <pthread.h>
 #include <unistd.h>
 
+#include "tracers/cupti/devices.hpp"
+#include "tracers/shape.hpp"
+
 namespace softdev {
 namespace {
-
-constexpr std::uint32_t no_id = CUPTI_SYNCHRONIZATION_INVALID_VALUE;
 
 Activity bytes_of(const auto& activity) {
   const auto bytes = std::as_bytes(std::span(&activity, 1));
   return {bytes.begin(), bytes.end()};
-}
-
-std::uint32_t context_id(int device) { return device + 1; }
-
-/// CUPTI numbers the streams of a process, and not those of each device.
-std::uint32_t stream_id(const Record& record) {
-  return record.stream == no_stream ? no_id : (100 * record.device) + record.stream;
 }
 
 template <typename Layout>
@@ -39,22 +32,30 @@ Layout on_stream(CUpti_ActivityKind kind, const Record& work) {
   auto activity = timed<Layout>(kind, work);
   activity.deviceId = work.device;
   activity.contextId = context_id(work.device);
-  activity.streamId = stream_id(work);
+  activity.streamId = stream_id(work.device, work.stream);
   activity.graphId = work.place.graph;
-  activity.graphNodeId = (static_cast<std::uint64_t>(work.place.graph) << 32U) + work.place.node;
-  activity.channelType =
-      work.kind == RecordKind::copy ? CUPTI_CHANNEL_TYPE_ASYNC_MEMCPY : CUPTI_CHANNEL_TYPE_COMPUTE;
+  activity.graphNodeId = node_id(work.place);
+  activity.channelID = channel_of(work);
+  activity.channelType = channel_type_of(work);
   return activity;
 }
 
-/// A kernel runs on one thread of the host, so its shape is made up: a thread for every 16 bytes.
 Activity kernel_activity(const Record& work) {
   auto kernel = on_stream<KernelActivity>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, work);
+  const Shape shape = Shape::of(work);
   kernel.name = work.name;
-  kernel.blockX = 128;
-  kernel.gridX = static_cast<std::int32_t>(std::max<std::int64_t>(1, work.bytes / 16 / 128));
-  kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
-  kernel.registersPerThread = 32;
+  kernel.gridX = shape.grid[0];
+  kernel.gridY = shape.grid[1];
+  kernel.gridZ = shape.grid[2];
+  kernel.blockX = shape.block[0];
+  kernel.blockY = shape.block[1];
+  kernel.blockZ = shape.block[2];
+  kernel.registersPerThread = static_cast<std::uint16_t>(shape.registers);
+  kernel.staticSharedMemory = shape.static_shared_bytes;
+  kernel.dynamicSharedMemory = shape.dynamic_shared_bytes;
+#if CUDA_VERSION >= 13010
+  kernel.priority = priority_of(work);
+#endif
   return bytes_of(kernel);
 }
 
@@ -103,7 +104,7 @@ Activity event_activity(const Record& marker) {
   event.kind = CUPTI_ACTIVITY_KIND_CUDA_EVENT;
   event.correlationId = marker.correlation;
   event.contextId = context_id(marker.device);
-  event.streamId = stream_id(marker);
+  event.streamId = stream_id(marker.device, marker.stream);
   event.eventId = marker.source.event;
 #if CUDA_VERSION >= 12080
   event.deviceId = marker.device;
@@ -111,6 +112,8 @@ Activity event_activity(const Record& marker) {
 #endif
   return bytes_of(event);
 }
+
+}  // namespace
 
 std::optional<CUpti_ActivitySynchronizationType> sync_type(const Record& call) {
   switch (call.api) {
@@ -124,8 +127,6 @@ std::optional<CUpti_ActivitySynchronizationType> sync_type(const Record& call) {
     default: return std::nullopt;
   }
 }
-
-}  // namespace
 
 std::size_t size_of(CUpti_ActivityKind kind) {
   switch (kind) {
@@ -178,7 +179,7 @@ std::optional<Activity> sync_activity(const Record& call) {
   auto sync = timed<SyncActivity>(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, call);
   sync.type = *type;
   sync.contextId = context_id(call.device);
-  sync.streamId = stream_id(call);
+  sync.streamId = stream_id(call.device, call.stream);
   sync.cudaEventId = call.source.event < 0 ? no_id : call.source.event;
   return bytes_of(sync);
 }

@@ -44,4 +44,9 @@ std::optional<Function> query_after(Api api) {
   return api == Api::launch_kernel ? std::optional(RUNTIME(cudaGetLastError, 3020)) : std::nullopt;
 }
 
+bool is_noise(const Function& query) {
+  return query.id == CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020 ||
+         query.id == CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020;
+}
+
 }  // namespace softdev

@@ -15,5 +15,7 @@ Function function_of(Api api);
 /// block, it follows a copy with a wait for the stream.
 std::optional<Function> query_before(Api api);
 std::optional<Function> query_after(Api api);
+/// Whether it is one of those that no trace should show.
+bool is_noise(const Function& query);
 
 }  // namespace softdev

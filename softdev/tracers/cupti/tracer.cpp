@@ -7,9 +7,12 @@
 #include <utility>
 
 #include "tracers/cupti/activities.hpp"
+#include "tracers/cupti/devices.hpp"
+#include "tracers/cupti/entries.hpp"
 #include "tracers/cupti/functions.hpp"
 #include "tracers/cupti/state.hpp"
 #include "tracers/entry.hpp"
+#include "tracers/journal.hpp"
 #include "tracing/process_mutex.hpp"
 
 namespace softdev {
@@ -44,7 +47,7 @@ void notify(const Function& function, CUpti_ApiCallbackSite site, const Record& 
   const CUpti_CallbackData data{.callbackSite = site,
                                 .functionName = function.name,
                                 .symbolName = call.name,
-                                .contextUid = static_cast<std::uint32_t>(call.device + 1),
+                                .contextUid = context_id(call.device),
                                 .correlationData = &shared_by_entry_and_exit,
                                 .correlationId = static_cast<std::uint32_t>(call.correlation)};
   notify(function.domain, function.id, &data);
@@ -77,6 +80,11 @@ class CuptiTracer final : public Tracer {
     } else if (wants(record, enabling_kind(record))) {
       complete(record);
     }
+  }
+
+  void journal(const Record& record) override {
+    if (record.kind != RecordKind::call) return journal_work(record);
+    journal_call(function_of(record.api), record);
   }
 
   void withdraw(const Record& record) override {
@@ -120,20 +128,31 @@ class CuptiTracer final : public Tracer {
 
   /// A whole call that does nothing.
   void make_query(const Function& function, Record call) {
-    if (begin(function, call)) {
-      call.time = {now(), now()};
-      write_call(function, call);
-    }
+    const bool is_traced = begin(function, call);
+    call.time = {now_at(call.wall.start), now_at(call.wall.end)};
+    if (is_traced) write_call(function, call);
+    if (!is_noise(function)) journal_call(function, call);
     notify(function, CUPTI_API_EXIT, call);
   }
 
   /// CUDA loads a kernel on its first launch.
   void load_kernel(const Record& call) {
     const std::scoped_lock lock(process_mutex());
-    const std::int64_t start = now();
-    if (loaded_kernels_.insert(call.name).second && wants(call, CUPTI_ACTIVITY_KIND_OVERHEAD)) {
-      write(overhead_activity(CUPTI_ACTIVITY_OVERHEAD_LAZY_FUNCTION_LOADING, {start, now()}), call);
+    if (!loaded_kernels_.insert(call.name).second) return;
+    const Interval time = time_overhead("kernel-load", [] {});
+    if (wants(call, CUPTI_ACTIVITY_KIND_OVERHEAD)) {
+      write(overhead_activity(CUPTI_ACTIVITY_OVERHEAD_LAZY_FUNCTION_LOADING, time), call);
     }
+  }
+
+  /// Also puts it in the journal.
+  Interval time_overhead(std::string_view type, auto action) {
+    Record overhead;
+    overhead.time.start = now_at(overhead.wall.start);
+    action();
+    overhead.time.end = now_at(overhead.wall.end);
+    Entry(type, {}, overhead).write();
+    return overhead.time;
   }
 
   void write_call(const Function& function, const Record& call) {
@@ -172,10 +191,8 @@ class CuptiTracer final : public Tracer {
   void make_room(std::size_t bytes, const Record& cause) {
     Buffers& buffers = cupti().buffers;
     if (buffers.has_room(bytes)) return;
-    const std::int64_t start = now();
-    buffers.request();
-    Activity overhead =
-        overhead_activity(CUPTI_ACTIVITY_OVERHEAD_ACTIVITY_BUFFER_REQUEST, {start, now()});
+    const Interval time = time_overhead("buffer-request", [&] { buffers.request(); });
+    Activity overhead = overhead_activity(CUPTI_ACTIVITY_OVERHEAD_ACTIVITY_BUFFER_REQUEST, time);
     if (wants(cause, CUPTI_ACTIVITY_KIND_OVERHEAD) && buffers.has_room(overhead.size() + bytes)) {
       buffers.add(std::move(overhead));
     }

@@ -89,6 +89,7 @@ Activity to_wait(Record call, const char* name) {
   activity.addMetadata("device", call.device);
   activity.addMetadata("stream", call.stream);
   activity.addMetadataQuoted("cuda_sync_kind", name);
+  if (call.api == Api::stream_synchronize) return activity;
   activity.addMetadata("wait_on_stream", call.source.stream);
   activity.addMetadata("wait_on_cuda_event_id", call.source.event);
   activity.addMetadata("wait_on_cuda_event_record_corr_id", call.source.correlation);

@@ -46,6 +46,7 @@ std::string name_of(const Record& record) {
 }
 
 const char* wait_name_of(const Record& record) {
+  if (record.api == Api::stream_synchronize) return "Stream Sync";
   if (record.source.event < 0) return nullptr;
   if (record.api == Api::stream_wait_event) return "Stream Wait Event";
   return record.api == Api::event_synchronize ? "Event Sync" : nullptr;

@@ -8,6 +8,8 @@
 
 namespace softdev {
 
+constexpr const char* device_name = "tracevet software accelerator";
+
 std::string name_of(const Record& record);
 
 /// What the device's own record of the wait in this call is named; null if there is none.

@@ -11,6 +11,7 @@
 
 #include "tracers/faults.hpp"
 #include "tracers/plugin/activities.hpp"
+#include "tracers/plugin/names.hpp"
 #include "tracers/plugin/recording.hpp"
 #include "tracing/tracer.hpp"
 
@@ -92,7 +93,7 @@ class Session final : public libkineto::IActivityProfilerSession {
     std::string entries;
     for (int device = 0; device < device_count; ++device) {
       entries += (device == 0 ? R"({"id": )" : R"(, {"id": )") + std::to_string(device) +
-                 R"(, "name": "tracevet software accelerator"})";
+                 R"(, "name": ")" + device_name + R"("})";
     }
     return entries;
   }

@@ -11,6 +11,7 @@
 #include <c10/util/ApproximateClock.h>
 
 #include "tracers/entry.hpp"
+#include "tracers/plugin/entries.hpp"
 #include "tracing/process_mutex.hpp"
 
 namespace libkineto {
@@ -73,6 +74,8 @@ class RecordingTracer final : public Tracer {
   void report(const Record& record) override {
     if (record.kind != RecordKind::marker) Recording::latest()->add(record);
   }
+
+  void journal(const Record& record) override { journal_record(record); }
 };
 
 }  // namespace

@@ -8,7 +8,46 @@
 #pragma GCC visibility pop
 
 #include "tracers/entry.hpp"
+#include "tracers/journal.hpp"
 #include "tracers/pti/sdk.hpp"
+
+namespace softdev::xpu {
+namespace {
+
+/// No two numbers are alike, and the devices differ in size.
+struct Properties {
+  int index;
+  const char* vendor = "tracevet";
+  const char* driver_version = "1.3";
+  std::uint64_t memory = static_cast<std::uint64_t>(16 + (8 * index)) << 30;
+  std::uint64_t largest_allocation = 4ULL << 30;
+  std::uint64_t local_memory = 64ULL << 10;
+  int compute_units = 44 + (28 * index);
+  int largest_work_group = 1024;
+  int megahertz = 2000;
+};
+
+}  // namespace
+}  // namespace softdev::xpu
+
+void softdev::journal_machine() {
+  Entry("library").set("pti", PTI_VERSION_STRING).write();
+  for (int index = 0; index < device_count; ++index) {
+    const xpu::Properties device{index};
+    Entry entry("device", simulated_device_name("XPU"));
+#define FIELD(name) entry.set(#name, device.name)
+    FIELD(vendor);
+    FIELD(driver_version);
+    FIELD(memory);
+    FIELD(largest_allocation);
+    FIELD(local_memory);
+    FIELD(compute_units);
+    FIELD(largest_work_group);
+    FIELD(megahertz);
+#undef FIELD
+    entry.set("device", index).write();
+  }
+}
 
 namespace sycl::inline _V1 {  // NOLINT(bugprone-reserved-identifier)
 
@@ -67,14 +106,16 @@ bool device::has(aspect Aspect) const {  // NOLINT(readability-identifier-naming
   }
 
 DEVICE_INFO(info::device::name, softdev::simulated_device_name("XPU"))
-DEVICE_INFO(info::device::vendor, "tracevet")
-DEVICE_INFO(info::device::driver_version, "1.0")
-DEVICE_INFO(info::device::global_mem_size, 16ULL << 30)
-DEVICE_INFO(info::device::max_mem_alloc_size, 4ULL << 30)
-DEVICE_INFO(info::device::local_mem_size, 64ULL << 10)
-DEVICE_INFO(info::device::max_compute_units, 1)
-DEVICE_INFO(info::device::max_work_group_size, 1024)
-DEVICE_INFO(info::device::max_clock_frequency, 1000)
+DEVICE_INFO(info::device::vendor, softdev::xpu::Properties{impl->index}.vendor)
+DEVICE_INFO(info::device::driver_version, softdev::xpu::Properties{impl->index}.driver_version)
+DEVICE_INFO(info::device::global_mem_size, softdev::xpu::Properties{impl->index}.memory)
+DEVICE_INFO(info::device::max_mem_alloc_size,
+            softdev::xpu::Properties{impl->index}.largest_allocation)
+DEVICE_INFO(info::device::local_mem_size, softdev::xpu::Properties{impl->index}.local_memory)
+DEVICE_INFO(info::device::max_compute_units, softdev::xpu::Properties{impl->index}.compute_units)
+DEVICE_INFO(info::device::max_work_group_size,
+            softdev::xpu::Properties{impl->index}.largest_work_group)
+DEVICE_INFO(info::device::max_clock_frequency, softdev::xpu::Properties{impl->index}.megahertz)
 DEVICE_INFO(ext::intel::info::device::uuid, softdev::xpu::uuid_of(impl->index))
 
 #undef DEVICE_INFO

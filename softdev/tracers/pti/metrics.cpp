@@ -7,10 +7,12 @@
 #include <list>
 #include <mutex>
 #include <span>
+#include <sstream>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tracers/journal.hpp"
 #include "tracers/pti/sdk.hpp"
 #include "tracers/pti/views.hpp"
 #include "tracing/tracer.hpp"
@@ -29,6 +31,9 @@ pti_value_t nanoseconds_of(const Record& kernel) {
   return {.ui64 = static_cast<std::uint64_t>(kernel.time.end - kernel.time.start)};
 }
 
+/// At 2 GHz.
+pti_value_t cycles_of(const Record& kernel) { return {.ui64 = 2 * nanoseconds_of(kernel).ui64}; }
+
 /// Some systems charge a thread its time in whole ticks, so a short kernel can get none or too
 /// much.
 pti_value_t busy_percentage_of(const Record& kernel) {
@@ -38,7 +43,7 @@ pti_value_t busy_percentage_of(const Record& kernel) {
 
 constexpr std::array known_metrics{
     Metric{"GpuTime", "ns", PTI_METRIC_VALUE_TYPE_UINT64, nanoseconds_of},
-    Metric{"GpuCoreClocks", "cycles", PTI_METRIC_VALUE_TYPE_UINT64, nanoseconds_of},  // At 1 GHz.
+    Metric{"GpuCoreClocks", "cycles", PTI_METRIC_VALUE_TYPE_UINT64, cycles_of},
     Metric{"XVE_ACTIVE", "percent", PTI_METRIC_VALUE_TYPE_FLOAT32, busy_percentage_of}};
 
 constexpr std::size_t bytes_a_scope = 256;
@@ -99,6 +104,22 @@ pti_result choose_metrics(Scope& scope, std::span<const char*> names) {
   return PTI_SUCCESS;
 }
 
+void journal_metrics(const Scope& scope, const Record& kernel) {
+  const std::uint64_t queue = queue_id_of(kernel.device, kernel.stream);
+  Entry entry("metrics", kernel.name, timed_exactly(kernel, kernel.measured));
+  entry.set("id", kernel.serial).set("queue", queue);
+  entry.set("queue_handle", (std::ostringstream() << make_handle<void*>(queue)).str());
+  for (const Metric* metric : scope.metrics) {
+    const pti_value_t value = metric->read(kernel);
+    if (metric->type == PTI_METRIC_VALUE_TYPE_UINT64) {
+      entry.set(metric->name, value.ui64);
+    } else {
+      entry.set(metric->name, double{value.fp32});
+    }
+  }
+  entry.write();
+}
+
 }  // namespace
 
 bool driver_has_metrics() {
@@ -115,6 +136,7 @@ void measure(const Record& kernel) {
       scope.buffers.emplace_back();
     }
     scope.buffers.back().push_back(kernel);
+    journal_metrics(scope, kernel);
   }
 }
 

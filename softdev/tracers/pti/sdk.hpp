@@ -10,6 +10,11 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <iomanip>
+#include <sstream>
+#include <string>
+
+#include "tracing/record.hpp"
 
 namespace softdev::xpu {
 
@@ -24,6 +29,26 @@ constexpr Uuid uuid_of(int device) {
 template <typename Handle>
 Handle make_handle(std::uintptr_t number) {
   return std::bit_cast<Handle>(0x5600'0000'0000 + (number << 8));
+}
+
+/// How a tool is to print the handle with this number: all 16 digits.
+inline std::string handle_text(std::uintptr_t number) {
+  std::ostringstream text;
+  text << "0x" << std::hex << std::setw(16) << std::setfill('0')
+       << make_handle<std::uintptr_t>(number);
+  return text.str();
+}
+
+/// The number of a device's context, which is that of no queue.
+constexpr std::uintptr_t context_of(int device) {
+  return 1000 + static_cast<std::uintptr_t>(device);
+}
+
+/// PTI's clock is the wall's, so the journal can have its very readings.
+inline Record timed_exactly(Record record, Interval time) {
+  record.wall.start = {time.start, time.start};
+  record.wall.end = {time.end, time.end};
+  return record;
 }
 
 /// SYCL numbers the queues of all devices together.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <sstream>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <typeinfo>
 
@@ -41,11 +42,6 @@ hipStream_t hip_stream_of(const Record& call) {
   return std::bit_cast<hipStream_t>(address);
 }
 
-hipMemcpyKind memcpy_kind_of(const Record& call) {
-  if (call.from.memory != Memory::device) return hipMemcpyHostToDevice;
-  return call.to.memory == Memory::device ? hipMemcpyDeviceToDevice : hipMemcpyDeviceToHost;
-}
-
 /// Calls `visit(name, argument, value)` for each argument that a record gives a value to, with the
 /// value that it gives.
 void for_each_argument(const Record& call, rocprofiler_hip_api_args_t& args, auto visit) {
@@ -55,7 +51,7 @@ void for_each_argument(const Record& call, rocprofiler_hip_api_args_t& args, aut
   const auto launch = [&](auto& of) {
     ARGUMENT(of, numBlocks, size.blocks);
     ARGUMENT(of, dimBlocks, size.block);
-    ARGUMENT(of, sharedMemBytes, 0U);
+    ARGUMENT(of, sharedMemBytes, size.shared_bytes);
     on_stream(of);
   };
   const auto copy = [&](auto& of) {
@@ -70,19 +66,21 @@ void for_each_argument(const Record& call, rocprofiler_hip_api_args_t& args, aut
     case Api::driver_launch_kernel_ex: return launch(args.hipExtLaunchKernel);
     case Api::launch_kernel_ex:  // This one counts its grid in threads.
       ARGUMENT(args.hipExtModuleLaunchKernel, globalWorkSizeX, size.threads().x);
-      ARGUMENT(args.hipExtModuleLaunchKernel, globalWorkSizeY, 1U);
-      ARGUMENT(args.hipExtModuleLaunchKernel, globalWorkSizeZ, 1U);
+      ARGUMENT(args.hipExtModuleLaunchKernel, globalWorkSizeY, size.threads().y);
+      ARGUMENT(args.hipExtModuleLaunchKernel, globalWorkSizeZ, size.threads().z);
       ARGUMENT(args.hipExtModuleLaunchKernel, localWorkSizeX, size.block.x);
-      ARGUMENT(args.hipExtModuleLaunchKernel, localWorkSizeY, 1U);
-      ARGUMENT(args.hipExtModuleLaunchKernel, localWorkSizeZ, 1U);
+      ARGUMENT(args.hipExtModuleLaunchKernel, localWorkSizeY, size.block.y);
+      ARGUMENT(args.hipExtModuleLaunchKernel, localWorkSizeZ, size.block.z);
+      ARGUMENT(args.hipExtModuleLaunchKernel, sharedMemBytes, size.shared_bytes);
       return on_stream(args.hipExtModuleLaunchKernel);
     case Api::driver_launch_kernel:
       ARGUMENT(args.hipModuleLaunchKernel, gridDimX, size.blocks.x);
-      ARGUMENT(args.hipModuleLaunchKernel, gridDimY, 1U);
-      ARGUMENT(args.hipModuleLaunchKernel, gridDimZ, 1U);
+      ARGUMENT(args.hipModuleLaunchKernel, gridDimY, size.blocks.y);
+      ARGUMENT(args.hipModuleLaunchKernel, gridDimZ, size.blocks.z);
       ARGUMENT(args.hipModuleLaunchKernel, blockDimX, size.block.x);
-      ARGUMENT(args.hipModuleLaunchKernel, blockDimY, 1U);
-      ARGUMENT(args.hipModuleLaunchKernel, blockDimZ, 1U);
+      ARGUMENT(args.hipModuleLaunchKernel, blockDimY, size.block.y);
+      ARGUMENT(args.hipModuleLaunchKernel, blockDimZ, size.block.z);
+      ARGUMENT(args.hipModuleLaunchKernel, sharedMemBytes, size.shared_bytes);
       return on_stream(args.hipModuleLaunchKernel);
     case Api::memcpy: return copy(args.hipMemcpyWithStream);
     case Api::memcpy_async: return copy(args.hipMemcpyAsync);
@@ -117,8 +115,17 @@ Operation operation_of(Api api) {
   return std::ranges::find(all_hip_calls, api, &HipCall::api)->operation;
 }
 
-Geometry::Geometry(const Record& kernel)
-    : blocks{static_cast<std::uint32_t>(1 + (kernel.bytes / 4096)), 1, 1}, block{256, 1, 1} {}
+hipMemcpyKind memcpy_kind_of(const Record& call) {
+  if (call.from.memory != Memory::device) return hipMemcpyHostToDevice;
+  return call.to.memory == Memory::device ? hipMemcpyDeviceToDevice : hipMemcpyDeviceToHost;
+}
+
+Geometry::Geometry(const Record& kernel) {
+  const Shape shape = Shape::of(kernel);
+  std::tie(blocks.x, blocks.y, blocks.z) = std::tuple_cat(shape.grid);
+  std::tie(block.x, block.y, block.z) = std::tuple_cat(shape.block);
+  shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);
+}
 
 rocprofiler_callback_tracing_hip_api_data_t payload_of(const Record& call) {
   rocprofiler_callback_tracing_hip_api_data_t payload{};

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "tracers/rocprofiler/sdk.hpp"
+#include "tracers/shape.hpp"
 #include "tracing/record.hpp"
 
 namespace softdev::rocm {
@@ -17,14 +18,18 @@ struct HipCall {
 
 std::span<const HipCall> hip_calls();
 Operation operation_of(Api api);
+hipMemcpyKind memcpy_kind_of(const Record& call);
 
-/// The device has no threads, so a kernel gets as many as a loop over its operands would.
+/// A kernel's Shape, in HIP's types.
 struct Geometry {
-  rocprofiler_dim3_t blocks;
-  rocprofiler_dim3_t block;
+  rocprofiler_dim3_t blocks{};
+  rocprofiler_dim3_t block{};
+  std::uint32_t shared_bytes = 0;
 
   explicit Geometry(const Record& kernel);
-  rocprofiler_dim3_t threads() const { return {blocks.x * block.x, 1, 1}; }
+  rocprofiler_dim3_t threads() const {
+    return {blocks.x * block.x, blocks.y * block.y, blocks.z * block.z};
+  }
 };
 
 /// What a callback is given of the call's arguments.

@@ -4,12 +4,31 @@
 #include <string>
 
 #include "tracers/entry.hpp"
+#include "tracers/journal.hpp"
 #include "tracers/rocprofiler/contexts.hpp"
 
 namespace softdev::rocm {
 namespace {
 
-constexpr int wavefront_size = 64;
+/// A driver may be newer than the runtime.
+constexpr int driver_version = HIP_VERSION + 1;
+
+/// No two numbers are alike, and the devices differ in size.
+hipDeviceProp_t properties_of(int device) {
+  hipDeviceProp_t properties{};
+  simulated_device_name("ROCm").copy(properties.name, sizeof properties.name - 1);
+  properties.totalGlobalMem = static_cast<std::size_t>(16 + (8 * device)) << 30;
+  properties.sharedMemPerBlock = 48 << 10;
+  properties.maxSharedMemoryPerMultiProcessor = 160 << 10;
+  properties.regsPerBlock = 64 << 10;
+  properties.warpSize = 64;
+  properties.maxThreadsPerBlock = 1024;
+  properties.maxThreadsPerMultiProcessor = 2048;
+  properties.multiProcessorCount = 44 + (28 * device);
+  properties.major = 9;
+  properties.minor = 4;
+  return properties;
+}
 
 /// A node counts among all agents, and `logical_node_type_id` among those of its type.
 rocprofiler_agent_v0_t describe_agent(int node) {
@@ -51,16 +70,7 @@ hipError_t hipGetDeviceCount(int* count) {
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* prop, int device) {
   start_hip();
   if (device < 0 || device >= device_count) return hipErrorInvalidDevice;
-  *prop = {};
-  simulated_device_name("ROCm").copy(prop->name, sizeof prop->name - 1);
-  prop->totalGlobalMem = std::size_t{16} << 30;
-  prop->sharedMemPerBlock = prop->maxSharedMemoryPerMultiProcessor = 64 << 10;
-  prop->regsPerBlock = 64 << 10;
-  prop->warpSize = wavefront_size;
-  prop->maxThreadsPerBlock = 1024;
-  prop->maxThreadsPerMultiProcessor = 2048;
-  prop->multiProcessorCount = 1;
-  prop->major = 9;
+  *prop = properties_of(device);
   return hipSuccess;
 }
 
@@ -69,7 +79,10 @@ hipError_t hipRuntimeGetVersion(int* version) {
   return hipSuccess;
 }
 
-hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
+hipError_t hipDriverGetVersion(int* version) {
+  *version = driver_version;
+  return hipSuccess;
+}
 
 const char* hipGetErrorString(hipError_t error) {
   return error == hipSuccess ? "no error" : "invalid device ordinal";  // The only one here.
@@ -79,3 +92,29 @@ const char* hipGetErrorString(hipError_t error) {
 #pragma GCC visibility pop
 
 }  // namespace softdev::rocm
+
+void softdev::journal_machine() {
+  Entry("library")
+      .set_json("sdk", std::to_string(ROCPROFILER_VERSION_MAJOR) + '.' +
+                           std::to_string(ROCPROFILER_VERSION_MINOR))
+      .set("runtime", HIP_VERSION)
+      .set("driver", rocm::driver_version)
+      .write();
+  for (int index = 0; index < device_count; ++index) {
+    const hipDeviceProp_t device = rocm::properties_of(index);
+    Entry entry("device", std::data(device.name));
+#define FIELD(name) entry.set(#name, device.name)
+    FIELD(totalGlobalMem);
+    FIELD(major);
+    FIELD(minor);
+    FIELD(multiProcessorCount);
+    FIELD(warpSize);
+    FIELD(maxThreadsPerBlock);
+    FIELD(maxThreadsPerMultiProcessor);
+    FIELD(regsPerBlock);
+    FIELD(sharedMemPerBlock);
+    FIELD(maxSharedMemoryPerMultiProcessor);
+#undef FIELD
+    entry.set("device", index).write();
+  }
+}

@@ -12,6 +12,7 @@
 #include "tracers/entry.hpp"
 #include "tracers/rocprofiler/calls.hpp"
 #include "tracers/rocprofiler/contexts.hpp"
+#include "tracers/rocprofiler/entries.hpp"
 #include "tracers/rocprofiler/work.hpp"
 
 namespace softdev::rocm {
@@ -92,6 +93,11 @@ class Rocprofiler final : public Tracer {
   void report(const Record& record) override {
     if (record.kind == RecordKind::call) announce_call(record, ROCPROFILER_CALLBACK_PHASE_EXIT);
     if (record.is_work() && !hold(record)) store_work(record);
+  }
+
+  void journal(const Record& record) override {
+    if (record.kind == RecordKind::call) journal_call(record);
+    if (record.is_work()) journal_work(record);
   }
 
   void leave(const Record& call) override {

@@ -32,21 +32,6 @@ void announce_kernel(const std::string& symbol, rocprofiler_kernel_id_t id) {
 
 bool is_on_device(Endpoint end) { return end.memory == Memory::device; }
 
-/// HIP fills memory, and does small copies and those within a device, with kernels of its own.
-/// Null if a copy engine does the work.
-const char* kernel_of(const Record& work) {
-  if (work.kind == RecordKind::kernel) return work.name;
-  if (work.kind == RecordKind::memset) return "__amd_rocclr_fillBufferAligned";
-  const bool is_local =
-      is_on_device(work.from) && is_on_device(work.to) && work.from.device == work.to.device;
-  return is_local || work.bytes <= largest_blit_transfer ? "__amd_rocclr_copyBuffer" : nullptr;
-}
-
-/// Each stream has a hardware queue to itself, as it runs beside all others.
-rocprofiler_queue_id_t queue_of(const Record& work) {
-  return {.handle = static_cast<std::uint64_t>((work.device * 100) + work.stream)};
-}
-
 rocprofiler_buffer_tracing_kernel_dispatch_record_t dispatch_of(const Record& work,
                                                                 const char* kernel) {
   const Geometry geometry(work);
@@ -77,13 +62,27 @@ rocprofiler_buffer_tracing_memory_copy_record_t transfer_of(const Record& work) 
 
 }  // namespace
 
+const char* kernel_of(const Record& work) {
+  if (work.kind == RecordKind::kernel) return work.name;
+  if (work.kind == RecordKind::memset) return "__amd_rocclr_fillBufferAligned";
+  const bool is_local =
+      is_on_device(work.from) && is_on_device(work.to) && work.from.device == work.to.device;
+  return is_local || work.bytes <= largest_blit_transfer ? "__amd_rocclr_copyBuffer" : nullptr;
+}
+
+rocprofiler_queue_id_t queue_of(const Record& work) {
+  return {.handle = static_cast<std::uint64_t>((work.device * 100) + work.stream)};
+}
+
+std::string symbol_of(const char* kernel) {
+  return *kernel == '\0' ? "" : std::string(kernel) + ".kd";
+}
+
 rocprofiler_kernel_id_t load_kernel(const char* name) {
   static std::mutex mutex;
   static auto* const ids = new std::map<std::string, rocprofiler_kernel_id_t>;
-  // A kernel's symbol is that of its descriptor.
-  const std::string symbol = *name == '\0' ? "" : std::string(name) + ".kd";
   const std::scoped_lock lock(mutex);
-  const auto [entry, is_new] = ids->try_emplace(symbol, ids->size() + 1);
+  const auto [entry, is_new] = ids->try_emplace(symbol_of(name), ids->size() + 1);
   if (is_new) announce_kernel(entry->first, entry->second);
   return entry->second;
 }

@@ -37,9 +37,7 @@ std::optional<std::string> problem_of_code(const std::string& code) {
   // These take their codes from exceptions and signals.
   if (matches_any(rule, {"fail", "crash", "timeout", "broken"})) return std::nullopt;
   std::vector<std::string> codes;
-  std::vector<model::Topic> topics = check::describe_rules();
-  topics.push_back(check::explain("expectation"));
-  for (const model::Topic& topic : topics) {
+  for (const model::Topic& topic : check::describe_all()) {
     codes.push_back(topic.name);
     for (const model::TopicCode& each : topic.codes) codes.push_back(topic.name + '/' + each.name);
   }

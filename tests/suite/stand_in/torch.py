@@ -15,7 +15,17 @@ next_trace = machine["trace"]
 
 __version__ = machine.get("version", "3.1.4+stand.in")
 version = SimpleNamespace(git_version="c0ffee", cuda=machine.get("cuda"), hip=machine.get("hip"))
-autograd = SimpleNamespace(kineto_available=lambda: machine.get("kineto", True))
+autograd = SimpleNamespace(
+    kineto_available=lambda: machine.get("kineto", True),
+    # The worker watches these. Nothing calls them, so it knows of no recording.
+    _add_metadata_json=None,
+    profiler=SimpleNamespace(
+        _prepare_profiler=None,
+        _enable_profiler=None,
+        _toggle_collection_dynamic=None,
+        _disable_profiler=None,
+    ),
+)
 Tensor = Stream = Event = dtype = object
 
 

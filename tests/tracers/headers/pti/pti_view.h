@@ -58,6 +58,8 @@ struct pti_view_record_api {
 
 struct pti_view_record_synchronization : pti_view_record_api {
   pti_view_synchronization_type _synch_type;
+  void *_context_handle, *_queue_handle, *_event_handle;
+  uint32_t _number_wait_events;
 };
 
 extern "C" pti_result ptiViewGetApiIdName(pti_api_group_id, uint32_t, const char**);
