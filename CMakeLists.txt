@@ -55,12 +55,13 @@ target_include_directories(tracevet_core PUBLIC src)
 target_link_libraries(tracevet_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus
-          PkgConfig::isal PkgConfig::libdw PkgConfig::md PkgConfig::pugixml PkgConfig::re2
-          PkgConfig::zstd)
+          PkgConfig::isal PkgConfig::libdw PkgConfig::md PkgConfig::protobuf PkgConfig::pugixml
+          PkgConfig::re2 PkgConfig::zstd)
+target_include_directories(tracevet_core SYSTEM PRIVATE ${utfcpp_FOUND})
 
-# Half of the time of `check` is spent here.
-set_source_files_properties(src/trace/event_parser.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# The reader's inner loop is here, and GCC inlines less in a large translation unit.
+set_source_files_properties(src/trace/json/event_parser.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(src/api/tracevet.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 LIBRARIES = "lib/tracevet"  # Under the environment's prefix, as the binary's bin/ is.
 # Their code is in the binary itself, so no library file names them.
-COMPILED_IN = {"cli11", "nlohmann_json", "tomlplusplus"}
+COMPILED_IN = {"cli11", "nlohmann_json", "tomlplusplus", "utfcpp"}
 
 
 @dataclass

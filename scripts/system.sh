@@ -24,10 +24,12 @@ define json         nlohmann-json3-dev   nlohmann_json=3.12  "has_header nlohman
 define libdw        libdw-dev            "elfutils=0.194 liblzma-devel=5.8 zlib=1.3" "has_header elfutils/libdwfl.h"
 define libmd        libmd-dev            libmd=1.1           "has_header sha2.h"
 define libzstd      libzstd-dev          zstd=1.5            "has_header zstd.h"
+define protobuf     libprotobuf-dev      libprotobuf=7.35    "has_header google/protobuf/io/coded_stream.h"
 define pugixml      libpugixml-dev       pugixml=1.15        "has_header pugixml.hpp"
 define re2          libre2-dev           re2=2025.11         "has_header re2/re2.h"
 define simdjson     libsimdjson-dev      simdjson=4.6        "has_header simdjson.h"
 define toml         libtomlplusplus-dev  tomlplusplus=3.3    "has_header toml++/toml.h"
+define utfcpp       libutfcpp-dev        utfcpp=4.09         "has_header utf8.h"
 define venv         python3-venv         python=3.12         has_venv_module
 define python-h     python3-dev          python=3.12         has_python_headers
 
@@ -44,7 +46,8 @@ define shellcheck   shellcheck           shellcheck          "has shellcheck"
 define zstd         zstd                 zstd                "has zstd"
 
 # These must suit one another, so they come all from the system or all from conda-forge.
-product_needs=(compiler pkg-config cli11 fmt isal json libdw libmd libzstd pugixml re2 simdjson toml)
+product_needs=(compiler pkg-config cli11 fmt isal json libdw libmd libzstd protobuf pugixml re2
+  simdjson toml utfcpp)
 cpp_needs=("${product_needs[@]}" cmake ninja gtest)
 python_needs=(venv python-h)
 

@@ -40,7 +40,8 @@ jobs:
           (
           sudo apt-get update
           sudo apt-get install --yes libcli11-dev libdw-dev libfmt-dev libisal-dev libmd-dev libre2-dev \
-            libpugixml-dev libsimdjson-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
+            libprotobuf-dev libpugixml-dev libsimdjson-dev libtomlplusplus-dev libutfcpp-dev \
+            libzstd-dev nlohmann-json3-dev
           )
           "$RUNNER_TEMP/tracevet/bin/python" -m pip install --quiet --force-reinstall .
           echo "$RUNNER_TEMP/tracevet/bin" >>"$GITHUB_PATH"

@@ -20,21 +20,21 @@ KernelClass class_of(const config::Table& table) {
   return parse_class(table, "class", table.string("class").value_or(""));
 }
 
-util::Regex expression_of(const config::Table& table) {
+util::Regex expression_of(const config::Table& table, util::Regex::Compile compile) {
   const std::vector<std::string> patterns = table.strings("patterns");
   if (patterns.empty()) table.fail("patterns", "'patterns' needs at least one expression");
   const std::string any = fmt::format("(?i:{})", util::join(patterns, ")|(?i:"));
-  return table.located("patterns", [&] { return util::Regex(any); });
+  return table.located("patterns", [&] { return util::Regex(any, compile); });
 }
 
 }  // namespace
 
-void KernelClassifier::learn(const config::Table& profile) {
+void KernelClassifier::learn(const config::Table& profile, util::Regex::Compile compile) {
   for (const config::Table& table : profile.tables("kernel_names")) {
     table.allow_only({"class", "priority", "patterns"});
     names_.push_back({.kernel_class = class_of(table),
                       .priority = table.integer("priority").value_or(default_priority),
-                      .expression = expression_of(table)});
+                      .expression = expression_of(table, compile)});
   }
   std::ranges::sort(names_, [](const NamePattern& a, const NamePattern& b) {
     return std::tie(b.priority, a.kernel_class) < std::tie(a.priority, b.kernel_class);
@@ -42,7 +42,8 @@ void KernelClassifier::learn(const config::Table& profile) {
 
   for (const config::Table& table : profile.tables("kernel_operators")) {
     table.allow_only({"class", "overrides", "patterns"});
-    OperatorPattern pattern{.kernel_class = class_of(table), .expression = expression_of(table)};
+    OperatorPattern pattern{.kernel_class = class_of(table),
+                            .expression = expression_of(table, compile)};
     for (const std::string& name : table.strings("overrides")) {
       pattern.overrides.push_back(parse_class(table, "overrides", name));
     }

@@ -16,7 +16,7 @@ namespace tracevet::backend {
 class KernelClassifier {
  public:
   /// Takes the `kernel_names` and `kernel_operators` of one profile.
-  void learn(const config::Table& profile);
+  void learn(const config::Table& profile, util::Regex::Compile compile);
 
   /// `op` is the operator that launched the kernel, or empty.
   KernelClass classify(std::string_view name, std::string_view op = {}) const;

@@ -55,10 +55,14 @@ Registry::Registry(const config::Table& user_profiles) {
       user_profiles.fail(name, "a back end's name may hold only a-z, 0-9, '_' and '-'");
     }
     add(name, user_profiles.table(name));
+    classifier_.learn(user_profiles.table(name), util::Regex::Compile::now);
     built_in.erase(name);
   }
-  for (const auto& [name, table] : built_in) add(name, table);
-  classifier_.learn(common);
+  for (const auto& [name, table] : built_in) {
+    add(name, table);
+    classifier_.learn(table, util::Regex::Compile::on_first_use);
+  }
+  classifier_.learn(common, util::Regex::Compile::on_first_use);
 
   for (Profile& profile : profiles_) {
     if (profile.simulates.empty()) continue;
@@ -71,7 +75,6 @@ Registry::Registry(const config::Table& user_profiles) {
 
 void Registry::add(std::string name, const config::Table& table) {
   profiles_.push_back(Profile::parse(std::move(name), table, common_));
-  classifier_.learn(table);
 }
 
 const Profile& Registry::named(std::string_view name) const {

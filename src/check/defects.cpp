@@ -22,6 +22,7 @@ std::vector<Code> defect_codes(trace::DefectFamily family, std::vector<Code> oth
 }
 
 void report_defects(const Trace& trace, trace::DefectFamily family, Audit& audit) {
+  if (trace.format() != trace::Format::json) return;
   audit.add_checked(trace.size());
   const trace::DefectLog& log = trace.contents().outline.defects;
   for (const trace::Defect defect : log.found()) {

@@ -61,7 +61,8 @@ std::string without_digits(std::string path) {
 
 /// By its name it is a trace, or JSON of some kind, and by its first byte it is no JSON at all.
 bool is_destroyed(const std::string& path) {
-  static const util::Regex trace_name(R"(\.pt\.trace\.json(\.(gz|zst|xz|bz2|lz4|zip))?$)");
+  static const util::Regex trace_name(
+      R"(\.(pt\.trace\.json|pftrace)(\.(gz|zst|xz|bz2|lz4|zip))?$)");
   static const util::Regex json_name(R"(\.json(\.(gz|zst|xz|bz2|lz4|zip))?$)");
   static const util::Regex json_start(R"(^\s*([-{\["/#0-9tfn]|$))");
   if (trace_name.is_found_in(path)) return true;
@@ -140,7 +141,7 @@ class BatchRun {
       std::error_code unknown;
       task.is_no_trace = !fs::exists(task.path, unknown);
       if (!task.folder.empty() && task.size == 0 &&
-          fs::path(task.path).filename().native().find(".json") == std::string::npos) {
+          !util::any_matches({"*.json*", "*.pftrace*"}, fs::path(task.path).filename().native())) {
         util::hold_as_input(task.path);
         throw trace::NotATrace("it is empty");
       }

@@ -39,6 +39,9 @@ class Repair final : public Command {
     model::RepairReport report;
     try {
       report = write_copy(limits);
+    } catch (const trace::NotJson& error) {
+      throw util::Error("cannot repair {}: {}",
+                        input_ == "-" ? "standard input" : util::quote(input_), error.what());
     } catch (...) {
       throw util::Error("{}", trace::explain_failure(input_));
     }

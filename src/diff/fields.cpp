@@ -6,6 +6,7 @@
 
 #include "diff/steady_name.hpp"
 #include "trace/args.hpp"
+#include "trace/perfetto/reader.hpp"
 
 namespace tracevet::diff {
 namespace {
@@ -39,13 +40,16 @@ void Fields::count(trace::Event event) {
 
 void Fields::add_to(Shape& shape) const {
   for (const auto& [kind, tally] : tallies_) {
+    const bool is_on_device = is_work(kind);
     const std::string population =
         fmt::format("{} events", backend::kind_names.at(static_cast<std::size_t>(kind)));
     shape.populations[population] = tally.events;
     const auto add = [&](std::string_view key, JsonType type, std::uint64_t count) {
       if (count == 0) return;
-      shape.add_share(Aspect::fields, population,
-                      fmt::format("with `{}` ({})", bounded_name(key), type_name(type)), count);
+      shape
+          .add_share(Aspect::fields, population,
+                     fmt::format("with `{}` ({})", bounded_name(key), type_name(type)), count)
+          .depends_on_format = is_on_device && !trace::perfetto::keeps_arg_of_work(key);
     };
     add("correlation", JsonType::integer, tally.correlations);
     add("External id", JsonType::integer, tally.external_ids);
@@ -58,7 +62,8 @@ void Fields::add_to(Shape& shape) const {
   }
   shape.populations["header"] = 1;
   for (const std::string_view path : paths) {
-    shape.add_share(Aspect::fields, "header", fmt::format("has `{}`", path), 1);
+    shape.add_share(Aspect::fields, "header", fmt::format("has `{}`", path), 1).depends_on_format =
+        true;
   }
 }
 

@@ -54,6 +54,13 @@ bool differ(const Side& a, const Side& b) {
   }
 }
 
+/// A rule that had nothing to look at in one format says nothing about the recording.
+bool both_can_hold(const Shape& a, const Shape& b, const Key& key, const Fact& fact) {
+  if (a.format == b.format) return true;
+  if (key.first == Aspect::findings) return a.facts.contains(key) && b.facts.contains(key);
+  return !fact.depends_on_format;
+}
+
 }  // namespace
 
 Fact& Shape::add(Aspect aspect, std::string subject, std::uint64_t count, Measure measure) {
@@ -63,9 +70,11 @@ Fact& Shape::add(Aspect aspect, std::string subject, std::uint64_t count, Measur
   return fact;
 }
 
-void Shape::add_share(Aspect aspect, const std::string& population, const std::string& trait,
-                      std::uint64_t count) {
-  add(aspect, population + " " + trait, count, Measure::share).population = population;
+Fact& Shape::add_share(Aspect aspect, const std::string& population, const std::string& trait,
+                       std::uint64_t count) {
+  Fact& fact = add(aspect, population + " " + trait, count, Measure::share);
+  fact.population = population;
+  return fact;
 }
 
 void Shape::add_findings(const model::TraceReport& report) {
@@ -102,7 +111,7 @@ void compare(const Shape& a, const Shape& b, const std::string& scope, Aspects a
   for (const auto& [key, fact] : all) {
     const Side left(a, key, fact);
     const Side right(b, key, fact);
-    if (!aspects[static_cast<std::size_t>(key.first)] ||
+    if (!aspects[static_cast<std::size_t>(key.first)] || !both_can_hold(a, b, key, fact) ||
         (fact.measure == Measure::own_presence && a.backend != b.backend) ||
         (fact.measure == Measure::share && (left.total == 0 || right.total == 0))) {
       continue;

@@ -9,6 +9,7 @@
 
 #include "model/check_report.hpp"
 #include "model/difference.hpp"
+#include "trace/outline.hpp"
 
 namespace tracevet::diff {
 
@@ -42,11 +43,13 @@ struct Fact {
   std::string word;
   std::set<std::string> codes;  ///< Of the failures that the word stands for.
   std::string detail;
+  bool depends_on_format = false;  ///< Perfetto files may lack it, or have it in another form.
 };
 
 /// All that should be the same in two recordings of one workload, and nothing else.
 struct Shape {
   std::string backend;
+  trace::Format format = trace::Format::json;
   std::map<std::pair<Aspect, std::string>, Fact> facts;
   std::map<std::string, std::uint64_t> populations;
 
@@ -54,8 +57,8 @@ struct Shape {
   Fact& add(Aspect aspect, std::string subject, std::uint64_t count,
             Measure measure = Measure::count);
   /// Counts `population` + " " + `trait`, such as "kernels with a flow".
-  void add_share(Aspect aspect, const std::string& population, const std::string& trait,
-                 std::uint64_t count);
+  Fact& add_share(Aspect aspect, const std::string& population, const std::string& trait,
+                  std::uint64_t count);
   /// The worst that each rule found, and the expectations that were missed. Notes are left out:
   /// they tell of harmless oddities, which come and go.
   void add_findings(const model::TraceReport& report);

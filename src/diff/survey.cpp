@@ -141,7 +141,8 @@ class Surveyor {
       case Kind::annotation: shape_.add(Aspect::operators, "annotation " + name, count); break;
       case Kind::python: shape_.add(Aspect::stacks, name, count); break;
       case Kind::memory:
-        shape_.add(Aspect::memory, is_free(event) ? "frees" : "allocations", count);
+        shape_.add(Aspect::memory, is_free(event) ? "frees" : "allocations", count)
+            .depends_on_format = true;
         break;
       case Kind::runtime_call:
       case Kind::driver_call: add_calls(event, count); break;
@@ -156,16 +157,20 @@ class Surveyor {
         shape_.add(Aspect::work, "counter " + name, count, Measure::presence);
         break;
       case Kind::gradient_flow:
-        shape_.add(Aspect::flows,
-                   event.phase() == 's' ? "forward operators that start a flow"
-                                        : "backward operators that finish a flow",
-                   count);
+        shape_
+            .add(Aspect::flows,
+                 event.phase() == 's' ? "forward operators that start a flow"
+                                      : "backward operators that finish a flow",
+                 count)
+            .depends_on_format = true;
         break;
       case Kind::launch_flow: break;  // Counted at the events that they join.
       default:
-        shape_.add(Aspect::fields,
-                   fmt::format("events of category `{}`", bounded_name(event.label().category)),
-                   count, Measure::presence);
+        shape_
+            .add(Aspect::fields,
+                 fmt::format("events of category `{}`", bounded_name(event.label().category)),
+                 count, Measure::presence)
+            .depends_on_format = event.phase() != 'X';
     }
   }
 
@@ -201,7 +206,7 @@ class Surveyor {
   trace::ArgKey bytes_ = trace_.key("Bytes");
   std::vector<std::string> names_;                ///< By label: as they are in every recording.
   std::vector<std::vector<trace::EventId>> ops_;  ///< By row, if there are Python frames.
-  Shape shape_{.backend = trace_.profile().name};
+  Shape shape_{.backend = trace_.profile().name, .format = trace_.format()};
   std::map<const Fact*, std::pair<std::uint64_t, std::string_view>> commonest_;
 };
 

@@ -21,11 +21,12 @@ constexpr std::string_view name_of(Severity severity) {
   return severity_names.at(static_cast<std::size_t>(severity));
 }
 
-/// A position in a trace's text, after any decompression.
+/// A position in a trace's file, after any decompression.
 struct Place {
   std::uint64_t offset = 0;  ///< In bytes, from 0.
-  std::uint64_t line = 1;
+  std::uint64_t line = 1;    ///< 0 in a binary format.
 
+  bool has_line() const { return line != 0; }
   bool operator==(const Place&) const = default;
 };
 

@@ -38,7 +38,7 @@ std::string place_of(const model::Finding& finding) {
   if (finding.path.empty() || finding.path == "-") return "";
   const auto place = finding.examples.empty() ? std::nullopt : finding.examples.front().place;
   return fmt::format("file={},{}", property(finding.path),
-                     place ? fmt::format("line={},", place->line) : "");
+                     place && place->has_line() ? fmt::format("line={},", place->line) : "");
 }
 
 std::string repeat_of(const model::Result& result) {

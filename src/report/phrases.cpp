@@ -67,6 +67,7 @@ std::string scope_of(const model::TraceReport& trace) {
 
 std::string locate(const model::Example& example, std::string_view path) {
   if (!example.place) return std::string(path);
+  if (!example.place->has_line()) return fmt::format("{}, byte {}", path, example.place->offset);
   // In a minified file everything is on line 1, and the column is what locates it.
   if (example.place->line == 1) return fmt::format("{}:1:{}", path, example.place->offset + 1);
   return fmt::format("{}:{}", path, example.place->line);

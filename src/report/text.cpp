@@ -47,10 +47,13 @@ class TextWriter {
   void write(const model::EventReport& report) {
     constexpr std::size_t name_width = 100;
     if (report.events.empty()) return line("no events");
-    if (report.is_first) line("{:>9} {:>9}  {:<12}  name", "line", "duration", "kind");
+    const bool has_lines = report.events.front().place.has_line();
+    if (report.is_first)
+      line("{:>9} {:>9}  {:<12}  name", has_lines ? "line" : "byte", "duration", "kind");
     for (const model::ListedEvent& event : report.events) {
-      line("{:>9} {:>9}  {:<12}  {}{}{}", event.place.line, util::format_duration(event.duration),
-           event.kind, printable(util::shorten(event.name, name_width)),
+      line("{:>9} {:>9}  {:<12}  {}{}{}", has_lines ? event.place.line : event.place.offset,
+           util::format_duration(event.duration), event.kind,
+           printable(util::shorten(event.name, name_width)),
            event.kernel_class.empty() ? "" : fmt::format(" ({})", event.kernel_class),
            event.op.empty() ? "" : paint_(Colour::dim, " under " + printable(event.op)));
     }

@@ -42,18 +42,9 @@ std::string name_of(const fs::path& file) {
 }
 
 /// A worker is told its file in JSON, which can carry nothing else.
-bool is_utf8(std::string_view path) {
-  while (!path.empty()) {
-    const auto character = util::decode_utf8(path);
-    if (!character) return false;
-    path.remove_prefix(character->size);
-  }
-  return true;
-}
-
 std::vector<Scenario> scenarios_in(const std::string& folder) {
   std::error_code error;
-  if (const std::string whole = fs::absolute(folder, error); !is_utf8(whole)) {
+  if (const std::string whole = fs::absolute(folder, error); !util::is_utf8(whole)) {
     throw util::Error("cannot take scenarios from {}, as that path is not UTF-8; rename it",
                       util::quote(whole));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <ranges>
 #include <string_view>
 
 #include "trace/event.hpp"
@@ -11,13 +11,16 @@ inline ReadOptions with_every_arg(unsigned threads) {
   return {.wanted_args = {"*"}, .threads = threads};
 }
 
-/// Those of an event's args that the trace was read with. `correlation` and `External id` are
-/// never among them: they have columns of their own.
-inline std::span<const Arg> args_of(const Trace& trace, Event event) {
+/// Those of an event's args that the trace was read with, as a range of Arg. `correlation` and
+/// `External id` are never among them: they have columns of their own.
+inline auto args_of(const Trace& trace, Event event) {
   const Columns& columns = trace.contents().columns;
-  const EventId id = event.id();
-  return {columns.args.begin() + (id == 0 ? 0 : columns.args_end[id - 1]),
-          columns.args.begin() + columns.args_end[id]};
+  const Signature& signature = event.signature();
+  const std::int64_t first = columns.first_value[event.id()];
+  return std::views::iota(0U, signature.arg_count) |
+         std::views::transform([&columns, slots = signature.args, first](std::uint32_t index) {
+           return Arg{slots[index].key, slots[index].type, columns.values[first + index]};
+         });
 }
 
 inline std::string_view name_of(const Trace& trace, ArgKey key) {

@@ -1,47 +1,73 @@
 #include "trace/columns.hpp"
 
+#include <algorithm>
+#include <functional>
+
 namespace tracevet::trace {
 
-EventRecord Columns::operator[](EventId id) const {
-  return {phase[id], fields[id],   label[id],       row[id],         key_list[id],
-          start[id], duration[id], correlation[id], external_id[id], place[id]};
+void Batch::add(std::uint32_t signature, const EventRecord& event, std::span<const Arg> kept) {
+  events.push_back({signature, static_cast<std::uint32_t>(values.size()), event.start,
+                    event.duration, event.correlation, event.external_id, event.place});
+  for (const Arg& arg : kept) values.push_back(arg.value);
 }
 
-void Columns::add(const EventRecord& event) {
-  phase.push_back(event.phase);
-  fields.push_back(event.fields);
-  label.push_back(event.label);
-  row.push_back(event.row);
-  key_list.push_back(event.key_list);
-  start.push_back(event.start);
-  duration.push_back(event.duration);
-  correlation.push_back(event.correlation);
-  external_id.push_back(event.external_id);
-  place.push_back(event.place);
-  args_end.push_back(args.size());
+void Batch::clear() {
+  events.clear();
+  values.clear();
 }
 
-void Columns::append(const Columns& batch, model::Place origin) {
-  phase.append(batch.phase);
-  fields.append(batch.fields);
-  label.append(batch.label);
-  row.append(batch.row);
-  key_list.append(batch.key_list);
-  start.append(batch.start);
-  duration.append(batch.duration);
-  correlation.append(batch.correlation);
-  external_id.append(batch.external_id);
-  for (model::Place& added : place.append(batch.place)) {
-    added = {.offset = added.offset + origin.offset, .line = added.line + origin.line - 1};
+model::Place Places::operator[](EventId id) const {
+  std::uint64_t bytes = 0;
+  std::uint64_t lines = 0;
+  for (; id % block_size != 0 && steps_[id] != jump; --id) {
+    bytes += steps_[id] % (1U << offset_bits);
+    lines += steps_[id] >> offset_bits;
   }
-  for (std::uint64_t& end : args_end.append(batch.args_end)) end += args.size();
-  args.append(batch.args);
+  const model::Place known = id % block_size == 0
+                                 ? block_starts_[id / block_size]
+                                 : std::ranges::lower_bound(jumps_, id, {}, &Jump::id)->place;
+  return {.offset = known.offset + bytes, .line = known.line + lines};
 }
 
-void Columns::clear() {
-  const auto clear_all = [](auto&... column) { (column.clear(), ...); };
-  clear_all(phase, fields, label, row, key_list, start, duration, correlation, external_id, place,
-            args_end, args);
+void Places::append(const Batch& batch, model::Place origin) {
+  constexpr std::uint64_t most_lines = (jump >> offset_bits) - 1;
+  auto id = static_cast<EventId>(steps_.size());
+  auto step = steps_.extend(batch.events.size()).begin();
+  model::Place last = last_;
+  for (const Batch::Entry& event : batch.events) {
+    const model::Place place{.offset = event.place.offset + origin.offset,
+                             .line = event.place.line + origin.line - 1};
+    const std::uint64_t bytes = place.offset - last.offset;
+    const std::uint64_t lines = place.line - last.line;
+    const bool is_near = bytes < (1U << offset_bits) && lines <= most_lines;
+    *step++ = is_near ? static_cast<std::uint16_t>((lines << offset_bits) | bytes) : jump;
+    if (id % block_size == 0) {
+      block_starts_.push_back(place);
+    } else if (!is_near) {
+      jumps_.push_back({id, place});
+    }
+    last = place;
+    ++id;
+  }
+  last_ = last;
+}
+
+void Columns::append(const Batch& batch, model::Place origin) {
+  using Entry = Batch::Entry;
+  const std::size_t earlier_values = values.size();
+  signature.append(batch.events, [&](const Entry& event) {
+    if (event.signature >= signature_counts.size()) signature_counts.resize(event.signature + 1);
+    ++signature_counts[event.signature];
+    return event.signature;
+  });
+  start.append(batch.events, [](const Entry& event) { return event.start; });
+  duration.append(batch.events, [](const Entry& event) { return event.duration; });
+  correlation.append(batch.events, [](const Entry& event) { return event.correlation; });
+  external_id.append(batch.events, [](const Entry& event) { return event.external_id; });
+  first_value.append(batch.events,
+                     [=](const Entry& event) { return earlier_values + event.first_value; });
+  values.append(batch.values, std::identity());
+  place.append(batch, origin);
 }
 
 }  // namespace tracevet::trace

@@ -2,7 +2,8 @@
 
 #include <new>
 
-#include "trace/json/scanner.hpp"
+#include "trace/limits.hpp"
+#include "trace/outline.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::trace {
@@ -19,7 +20,7 @@ std::string explain_failure(const std::string& path) {
   } catch (const util::Error& error) {
     return error.what();
   } catch (const std::bad_alloc&) {
-    return fmt::format("cannot read {}: out of memory; a trace needs about half its unpacked size",
+    return fmt::format("cannot read {}: out of memory; a trace needs up to its unpacked size",
                        file);
   }
 }

@@ -68,7 +68,8 @@ class FlowLinker {
   void link_starts() {
     slices_ = calls_;
     link_in_place(slices_);
-    std::erase_if(slices_, [&](Event call) { return links_.first_work[call.id()] == no_event; });
+    std::erase_if(slices_,
+                  [&](Event call) { return links_.first_work[call.ordinal()] == no_event; });
     link_leftovers(slices_);
     if (calls_.empty()) return;
     for (const Event start : ends_) links_.spare_ends.push_back(start.id());
@@ -99,7 +100,7 @@ class FlowLinker {
     for (Event& slice : slices) {
       while (end != ends_.end() && spot(*end) < spot(slice)) ++end;
       if (end == ends_.end() || spot(*end) != spot(slice)) continue;
-      links_.flow[std::exchange(slice, {}).id()] = std::exchange(*end++, {}).id();
+      links_.flow.set(std::exchange(slice, {}).ordinal(), std::exchange(*end++, {}).id());
     }
     std::erase(slices, Event());
     std::erase(ends_, Event());
@@ -108,7 +109,7 @@ class FlowLinker {
   void link_leftovers(const std::vector<Event>& slices) {
     const std::size_t count = std::min(slices.size(), ends_.size());
     for (std::size_t index = 0; index < count; ++index) {
-      links_.flow[slices[index].id()] = ends_[index].id();
+      links_.flow.set(slices[index].ordinal(), ends_[index].id());
     }
     ends_.erase(ends_.begin(), ends_.begin() + static_cast<std::ptrdiff_t>(count));
   }
@@ -131,13 +132,12 @@ Events under(const Trace& trace, const std::vector<std::vector<EventId>>& rows, 
 
 }  // namespace
 
-void link_flows(const Trace& trace, Links& links) {
-  links.flow.assign(trace.size(), no_event);
-  FlowLinker(trace, links).run();
-}
+void link_flows(const Trace& trace, Links& links) { FlowLinker(trace, links).run(); }
 
 void link_node_flows(const Trace& trace, Links& links) {
-  const auto is_flowless = [&](EventId work) { return links.flow[work] == no_event; };
+  const auto is_flowless = [&](EventId work) {
+    return links.flow[trace[work].ordinal()] == no_event;
+  };
   if (std::ranges::none_of(links.work, is_flowless)) return;
 
   std::set<Link> started;
@@ -158,7 +158,8 @@ void link_node_flows(const Trace& trace, Links& links) {
   }
   for (const Event work : Events(trace, links.work)) {
     const auto finish = finishes.find({work.row_id(), work.start()});
-    if (finish != finishes.end() && is_flowless(work.id())) links.flow[work.id()] = finish->second;
+    if (finish != finishes.end() && is_flowless(work.id()))
+      links.flow.set(work.ordinal(), finish->second);
   }
 }
 
@@ -179,10 +180,10 @@ void link_operator_flows(const Trace& trace, Links& links) {
       if (!links.device_work[finish.row_id()].empty() &&
           !waits.contains({finish.row_id(), finish.start()}))
         links.stray_finishes.push_back(finish.id());
-    } else if (!ops.empty() && links.parent[work.front().id()] == no_event) {
-      links.parent[work.front().id()] = ops.back().id();
-      links.flow[work.front().id()] = finish.id();
-      links.flow[ops.back().id()] = start->second.id();
+    } else if (!ops.empty() && links.parent[work.front().ordinal()] == no_event) {
+      links.parent.set(work.front().ordinal(), ops.back().id());
+      links.flow.set(work.front().ordinal(), finish.id());
+      links.flow.set(ops.back().ordinal(), start->second.id());
     }
   }
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/columns.hpp"
+#include "trace/record.hpp"
 
 namespace tracevet::trace {
 

@@ -66,7 +66,7 @@ class InternerCache {
   }
 
  private:
-  static constexpr unsigned slot_bits = 11;
+  static constexpr unsigned slot_bits = 8;
   static constexpr std::uint64_t multiplier = 0x9E37'79B9'7F4A'7C15;
 
   /// The first and last bytes of a text. Most texts are so short that there are no others.

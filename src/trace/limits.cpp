@@ -4,6 +4,12 @@
 
 namespace tracevet::trace {
 
+void Limits::require_room(std::uint64_t count) const {
+  if (count <= events) return;
+  throw LimitPassed("it has more than {}, which is the limit; raise limits.events in tracevet.toml",
+                    util::count_of(events, "event"));
+}
+
 Limits Limits::parse(const config::Table& table) {
   table.allow_only({"event_megabytes", "events"});
   const auto read = [&](std::string_view key, auto& limit, std::int64_t most) {

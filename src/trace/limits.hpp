@@ -20,8 +20,11 @@ struct Limits {
   // The effort that mending may take, which keeps its time linear in the size of the file.
   static constexpr std::int64_t looks_per_byte = 32;
   static constexpr std::int64_t spare_looks = 20'000'000;
-  std::size_t event_megabytes = 64;  ///< Also bounds the value of one header key.
+  std::size_t event_megabytes = 64;  ///< Also bounds a header value, and a packet.
   std::uint64_t events = 500'000'000;
+
+  /// Throws LimitPassed if a file cannot have that many events.
+  void require_room(std::uint64_t count) const;
 
   /// Reads the `[limits]` table.
   static Limits parse(const config::Table& table);

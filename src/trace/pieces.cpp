@@ -1,6 +1,9 @@
 #include "trace/pieces.hpp"
 
-#include "trace/event_parser.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "trace/json/event_parser.hpp"
 #include "trace/json/syntax.hpp"
 
 namespace tracevet::trace {
@@ -25,9 +28,13 @@ std::size_t last_cut(std::string_view text) {
 }  // namespace
 
 bool PieceCutter::next(Piece& piece) {
-  const std::size_t room = remainder_.size() + piece_size_;
+  // The first piece has the header, and so goes the slow way.
+  constexpr std::size_t first_size = 16 << 10;
+  const std::size_t size =
+      std::exchange(is_first_, false) ? std::min(piece_size_, first_size) : piece_size_;
+  const std::size_t room = remainder_.size() + size;
   const std::size_t needed = EventParser::lead + room + EventParser::padding;
-  if (piece.buffer.size() < needed) piece.buffer.resize(needed);
+  if (piece.buffer.size() < needed) piece.buffer.resize(needed + (needed / 16));
   const std::span<char> space = std::span(piece.buffer).subspan(EventParser::lead, room);
   const std::size_t carried = remainder_.copy(space.data(), room);
   const std::string_view text(space.data(), carried + input_.read(space.subspan(carried)));

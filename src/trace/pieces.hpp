@@ -28,6 +28,7 @@ class PieceCutter {
   Input& input_;
   std::size_t piece_size_;
   std::string remainder_;
+  bool is_first_ = true;
 };
 
 }  // namespace tracevet::trace

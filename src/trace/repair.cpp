@@ -8,6 +8,7 @@
 
 #include "trace/input/input.hpp"
 #include "trace/json/scanner.hpp"
+#include "trace/perfetto/reader.hpp"
 #include "trace/trace.hpp"
 #include "util/text.hpp"
 
@@ -113,6 +114,11 @@ std::vector<model::Change> changes_of(const Input& input, const Outline& outline
 model::RepairReport repair(std::unique_ptr<Source> file, const Limits& limits,
                            const std::function<void(std::string_view)>& write) {
   Input input(std::move(file));
+  if (perfetto::is_trace(input)) {
+    throw NotJson(
+        "it is in Perfetto's format, and repair mends only JSON; `tracevet check` reads it as it "
+        "is, up to any damage");
+  }
   Writer writer;
   Scanner scanner(writer, limits, Scanner::Paths::restored);
   std::vector<char> block(256 << 10);

@@ -13,11 +13,17 @@ namespace tracevet::trace {
 
 class Trace;
 
+/// The file is a trace, in a format that cannot be repaired.
+class NotJson : public util::Error {
+ public:
+  explicit NotJson(std::string_view reason) : Error("{}", reason) {}
+};
+
 /// The header key, or in a bare array the category, under which a copy says what it lacks.
 constexpr std::string_view loss_key = "tracevetLost";
 
 /// Streams a trace to `write` as strict JSON in UTF-8. Events and header keys keep their order and,
-/// where they are valid, their bytes. Throws as `read_contents` does.
+/// where they are valid, their bytes. Throws NotJson, or as `read_contents` does.
 /// The report lacks the files' names.
 model::RepairReport repair(std::unique_ptr<Source> file, const Limits& limits,
                            const std::function<void(std::string_view)>& write);

@@ -1,8 +1,8 @@
 #include "trace/trace.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 
 #include "trace/args.hpp"
@@ -32,17 +32,20 @@ Kind kind_in_phase(Kind kind, char phase) {
 }
 
 Nanoseconds resolution_of(const Columns& columns) {
+  const auto starts = std::views::iota(std::size_t{0}, columns.size()) |
+                      std::views::transform([&](std::size_t id) { return columns.start[id]; });
   const auto is_whole = [](Nanoseconds time) { return time % util::microsecond == 0; };
-  if (std::ranges::all_of(columns.start, is_whole)) return util::microsecond;
+  if (std::ranges::all_of(starts, is_whole)) return util::microsecond;
   // Microseconds since 1970 with decimals have usually been through a double, which keeps only
   // quarters. Printing the shortest form that reads back then moves them by up to 50 ns more.
   constexpr Nanoseconds year_2001 = 1'000'000'000 * util::second;
-  const auto is_rounded_epoch = [](Nanoseconds time) { return time < year_2001 || time % 50 == 0; };
-  if (*std::ranges::max_element(columns.start) >= year_2001 &&
-      std::ranges::all_of(columns.start, is_rounded_epoch)) {
-    return util::microsecond / 2;
+  bool has_epoch = false;
+  for (const Nanoseconds time : starts) {
+    if (time < year_2001) continue;
+    if (time % 50 != 0) return 1;
+    has_epoch = true;
   }
-  return 1;
+  return has_epoch ? util::microsecond / 2 : 1;
 }
 
 /// Adds what it takes to tell processes and merged ranks apart.
@@ -63,7 +66,7 @@ Trace::Trace(std::unique_ptr<Source> file, const backend::Registry& registry,
   name_labels();
   apply(registry.common());
   apply(registry.recognise(evidence()));
-  sort_into_kinds();
+  sort_into_kinds(options.threads);
   find_window();
   find_ranks();
   links_ = link_events(*this, options.threads);
@@ -78,68 +81,88 @@ Trace::Trace(const Trace& file, const MergedRank& rank, unsigned threads)
       resolution_(file.resolution_),
       correlation_offset_(rank.offsets.correlation) {
   copy_events(rank);
-  sort_into_kinds();
+  sort_into_kinds(threads);
   find_window();
   links_ = link_events(*this, threads);
 }
 
 /// Labels and rows are numbered afresh, so that a rank costs no more than its own events.
 void Trace::copy_events(const MergedRank& rank) {
-  std::unordered_map<std::uint32_t, std::uint32_t> labels;
-  std::unordered_map<std::uint32_t, std::uint32_t> rows;
-  const auto restore = [](std::int64_t& id, std::int64_t offset) {
-    id -= id >= offset ? offset : 0;
-  };
-  for (const Event event : Events(*file_, rank.events)) {
-    EventRecord record = file_->contents_.columns[event.id()];
-    record.label = labels.try_emplace(record.label, labels_.size()).first->second;
-    if (record.label == labels_.size()) labels_.push_back(event.label());
-    record.row = rows.try_emplace(record.row, rows_.size()).first->second;
-    if (record.row == rows_.size()) {
+  using Numbers = std::unordered_map<std::uint32_t, std::uint32_t>;
+  Numbers labels;
+  Numbers rows;
+  std::unordered_map<const Signature*, std::uint32_t> signatures;
+  Columns& columns = contents_.columns;
+  const auto own_signature = [&](Event event) {
+    const auto [known, is_new] = signatures.try_emplace(&event.signature(), signatures.size());
+    if (!is_new) return known->second;
+    Signature& own = columns.signatures.emplace_back(event.signature());
+    own.label = labels.try_emplace(own.label, labels_.size()).first->second;
+    if (own.label == labels_.size()) labels_.push_back(event.label());
+    own.row = rows.try_emplace(own.row, rows_.size()).first->second;
+    if (own.row == rows_.size()) {
       rows_.push_back(event.row());
       rows_.back().pid = own_pids_.add({{}, rank.own_pid(event.row().pid)}).text.second;
     }
-    if (event.kind() == Kind::launch_flow) restore(record.correlation, rank.offsets.flow_id);
-    if (event.has(Field::correlation)) restore(record.correlation, rank.offsets.correlation);
-    restore(record.external_id, rank.offsets.external_id);
-    for (const Arg& arg : args_of(*file_, event)) contents_.columns.args.push_back(arg);
-    contents_.columns.add(record);
+    return known->second;
+  };
+  const auto restore = [](std::int64_t& id, std::int64_t offset) {
+    id -= id >= offset ? offset : 0;
+  };
+
+  Batch batch;
+  for (const Event event : Events(*file_, rank.events)) {
+    batch.clear();
+    Batch::Entry& copy = batch.events.emplace_back();
+    copy = {own_signature(event), 0,
+            event.start(),        event.duration(),
+            event.correlation(),  event.external_id(),
+            event.place()};
+    if (event.kind() == Kind::launch_flow) restore(copy.correlation, rank.offsets.flow_id);
+    if (event.has(Field::correlation)) restore(copy.correlation, rank.offsets.correlation);
+    restore(copy.external_id, rank.offsets.external_id);
+    for (const Arg& arg : args_of(*file_, event)) batch.values.push_back(arg.value);
+    columns.append(batch);
   }
+}
+
+/// The name that each process has from its first `process_name` event.
+std::map<std::uint32_t, std::string> Trace::process_names() const {
+  const std::vector<TextPair>& labels = contents_.dictionaries->labels.all();
+  std::map<std::uint32_t, std::string> names;
+  for (EventId id = 0; id < size(); ++id) {
+    const Event event = (*this)[id];
+    if (event.phase() == 'M' && labels[event.label_id()].second == "process_name")
+      names.try_emplace(event.row().process, event.arg("name").text());
+  }
+  return names;
 }
 
 /// A slice with no category takes its process's name for one: some exporters sort them so.
 void Trace::name_labels() {
   Columns& columns = contents_.columns;
   Interner& dictionary = contents_.dictionaries->labels;
-  const auto is_bare = [&](EventId id) {
-    return columns.phase[id] == 'X' &&
-           (columns.fields[id].present & FieldStates::bit(Field::category)) == 0;
+  const auto is_bare = [](const Signature& signature) {
+    return signature.phase == 'X' && !signature.fields.has(Field::category);
   };
-  std::vector<EventId> bare;
-  for (EventId id = 0; id < columns.size(); ++id) {
-    if (is_bare(id)) bare.push_back(id);
-  }
   std::map<std::uint32_t, std::string> processes;
-  const ArgKey name = key("name");
-  for (EventId id = 0; id < columns.size() && !bare.empty(); ++id) {
-    if (columns.phase[id] == 'M' && dictionary.all()[columns.label[id]].second == "process_name")
-      processes.try_emplace((*this)[id].row().process, (*this)[id].arg(name).text());
-  }
-  for (const EventId id : bare) {
-    const Row& row = (*this)[id].row();
+  if (count_events(is_bare) > 0) processes = process_names();
+  for (Signature& signature : columns.signatures) {
+    if (!is_bare(signature)) continue;
+    const Row& row = rows_[signature.row];
     const auto named = processes.find(row.process);
     const std::string_view process = named == processes.end() ? row.pid : named->second;
     constexpr std::size_t longest = 64;  // It is copied for each name.
-    columns.label[id] =
-        dictionary.add({process.substr(0, longest), dictionary.all()[columns.label[id]].second}).id;
+    signature.label =
+        dictionary.add({process.substr(0, longest), dictionary.all()[signature.label].second}).id;
   }
 
   // Parsing ahead can leave labels that no event has.
-  std::vector<std::uint8_t> is_used(dictionary.all().size());
-  for (const std::uint32_t id : columns.label) is_used[id] = 1;
-  labels_.resize(is_used.size());
-  for (std::size_t id = 0; id < labels_.size(); ++id) {
-    if (is_used[id] != 0) labels_[id] = {dictionary.all()[id].first, dictionary.all()[id].second};
+  labels_.resize(dictionary.all().size());
+  for (std::size_t index = 0; index < columns.signatures.size(); ++index) {
+    const std::uint32_t id = columns.signatures[index].label;
+    if (columns.signature_counts[index] > 0)
+      labels_[id] = {dictionary.all()[id].first, dictionary.all()[id].second};
   }
 }
 
@@ -175,20 +198,15 @@ void Trace::name_rows() {
   }
 }
 
-void Trace::sort_into_kinds() {
+void Trace::sort_into_kinds(unsigned threads) {
   Columns& columns = contents_.columns;
-  kinds_.resize(columns.size());
-  std::array<std::size_t, backend::kind_names.size()> counts{};
-  for (EventId id = 0; id < size(); ++id) {
-    kinds_[id] = kind_in_phase(labels_[columns.label[id]].kind, columns.phase[id]);
-    ++counts.at(static_cast<std::size_t>(kinds_[id]));
+  for (Signature& signature : columns.signatures) {
+    signature.kind = kind_in_phase(labels_[signature.label].kind, signature.phase);
+    signature.role = labels_[signature.label].role;
   }
-  for (std::size_t kind = 0; kind < counts.size(); ++kind)
-    by_kind_.at(kind).reserve(counts.at(kind));
-  for (EventId id = 0; id < size(); ++id)
-    by_kind_.at(static_cast<std::size_t>(kinds_[id])).push_back(id);
+  kinds_ = KindIndex(columns, threads);
   // PyTorch's Python exporter writes these instants as slices that last to the end.
-  for (const Event event : of(Kind::memory)) columns.duration[event.id()] = 0;
+  for (const Event event : of(Kind::memory)) columns.duration.set_to_zero(event.id());
 }
 
 void Trace::find_window() {
@@ -214,10 +232,30 @@ void Trace::find_ranks() {
 bool Trace::has_lost_events() const {
   const Outline& outline = file_->contents_.outline;
   return outline.dropped_events > 0 || outline.ends_among_events ||
-         outline.defects[Defect::trailing_text].items > 0 || recorded_loss(*file_);
+         outline.defects[Defect::trailing_text].items > 0 ||
+         outline.defects[Defect::lost_packets].items > 0 || recorded_loss(*file_);
 }
 
-Events Trace::of(Kind kind) const { return {*this, by_kind_.at(static_cast<std::size_t>(kind))}; }
+bool Trace::omits(std::string_view arg) const {
+  return std::ranges::count(file_->contents_.omitted_args, arg) > 0;
+}
+
+std::vector<Event> Trace::events_with(const std::function<bool(const Signature&)>& holds) const {
+  std::vector<Event> events;
+  const std::size_t count = count_events(holds);
+  if (count == 0) return events;
+  std::vector<std::uint8_t> is_chosen;
+  for (std::size_t index = 0; const Signature& signature : contents_.columns.signatures)
+    is_chosen.push_back(contents_.columns.signature_counts[index++] > 0 && holds(signature) ? 1
+                                                                                            : 0);
+  events.reserve(count);
+  for (EventId id = 0; events.size() < count; ++id) {
+    if (is_chosen[(*this)[id].signature_id()] != 0) events.emplace_back(*this, id);
+  }
+  return events;
+}
+
+Events Trace::of(Kind kind) const { return {*this, kinds_.of(kind)}; }
 Events Trace::calls() const { return {*this, links_.calls}; }
 Events Trace::work() const { return {*this, links_.work}; }
 Events Trace::host_slices(std::size_t row) const { return {*this, links_.host_slices[row]}; }
@@ -259,13 +297,9 @@ bool Trace::has_key(std::string_view name) const {
 }
 
 std::vector<std::string_view> Trace::keys_in(std::uint32_t key_list) const {
-  const std::string_view bytes = contents_.dictionaries->key_lists.all()[key_list].second;
   std::vector<std::string_view> names;
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof(ArgKey)) {
-    ArgKey id{};
-    std::memcpy(&id, &bytes[at], sizeof id);
-    names.push_back(name_of(*this, id));
-  }
+  for (const std::uint32_t id : contents_.dictionaries->keys_in(key_list))
+    names.push_back(name_of(*this, ArgKey{id}));
   return names;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <array>
+#include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "backend/registry.hpp"
+#include "trace/links.hpp"
 #include "trace/merged_ranks.hpp"
 #include "trace/reader.hpp"
 
@@ -46,29 +48,6 @@ struct Window {
 /// Finds an arg quickly. Get one from `Trace::key`.
 enum class ArgKey : std::uint32_t {};
 
-constexpr EventId no_event = ~EventId{0};
-
-/// How events belong together. Built once, and read through Event and Trace.
-struct Links {
-  // Sorted by correlation, then by rank, then by start.
-  std::vector<EventId> calls;
-  std::vector<EventId> work;
-  std::vector<EventId> waits;
-
-  std::vector<EventId> by_external_id;            ///< Operators and annotations.
-  std::vector<std::vector<EventId>> host_slices;  ///< By row, then outermost first.
-  std::vector<std::vector<EventId>> device_work;  ///< By row, then by start.
-
-  // By event.
-  std::vector<EventId> parent;
-  std::vector<EventId> flow;
-  std::vector<std::uint32_t> first_work;  ///< For a call, an index into `work`.
-
-  std::vector<EventId> stray_finishes;
-  std::vector<EventId> spare_ends;
-  bool has_node_flows = false;
-};
-
 /// A trace, classified and linked. Events refer to it, so it stays where it is made.
 /// Include trace/event.hpp to use it.
 class Trace {
@@ -85,6 +64,9 @@ class Trace {
   /// Of one rank of a merged file, only the columns and dictionaries.
   const Contents& contents() const { return contents_; }
   const Header& header() const { return file_->contents_.header; }
+  Format format() const { return file_->contents_.outline.format; }
+  /// Whether the file's writer leaves this arg out of all device work.
+  bool omits(std::string_view arg) const;
   const backend::Profile& profile() const { return *profile_; }
   const backend::KernelClassifier& classifier() const { return classifier_; }
   const Window& window() const { return window_; }
@@ -95,10 +77,25 @@ class Trace {
   /// Empty unless a tool has merged ranks into this file. Ids then link within each.
   const std::vector<MergedRank>& merged_ranks() const { return merged_ranks_; }
 
-  EventId size() const { return static_cast<EventId>(kinds_.size()); }
+  EventId size() const { return static_cast<EventId>(contents_.columns.size()); }
   Event operator[](EventId id) const;
   const std::vector<Label>& labels() const { return labels_; }
   const std::vector<Row>& rows() const { return rows_; }
+
+  /// How many events have a signature for which `holds`. It does not look at each event.
+  template <typename Predicate>
+  std::size_t count_events(const Predicate& holds) const {
+    const Columns& columns = contents_.columns;
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < columns.signatures.size(); ++index) {
+      const EventId events = columns.signature_counts[index];
+      if (events > 0 && holds(columns.signatures[index])) count += events;
+    }
+    return count;
+  }
+
+  /// Those events, in the file's order. It costs little if there are none.
+  std::vector<Event> events_with(const std::function<bool(const Signature&)>& holds) const;
 
   /// In the file's order.
   Events of(Kind kind) const;
@@ -133,11 +130,12 @@ class Trace {
  private:
   friend class Event;
 
+  std::map<std::uint32_t, std::string> process_names() const;
   void name_labels();
   void apply(const backend::Profile& profile);
   backend::Evidence evidence() const;
   void name_rows();
-  void sort_into_kinds();
+  void sort_into_kinds(unsigned threads);
   void find_window();
   void find_ranks();
   void copy_events(const MergedRank& rank);
@@ -149,8 +147,7 @@ class Trace {
   const backend::Profile* profile_ = nullptr;
   std::vector<Label> labels_;
   std::vector<Row> rows_;
-  std::vector<Kind> kinds_;
-  std::array<std::vector<EventId>, backend::kind_names.size()> by_kind_;
+  KindIndex kinds_;
   Window window_;
   Nanoseconds resolution_ = 1;
   std::vector<MergedRank> merged_ranks_;

@@ -28,23 +28,20 @@ class Column {
   std::size_t size() const { return size_; }
   T& operator[](std::size_t index) { return data_[index]; }
   const T& operator[](std::size_t index) const { return data_[index]; }
+  T& back() { return data_[size_ - 1]; }
   const T* begin() const { return data_; }
   const T* end() const { return data_ + size_; }
-
-  void clear() { size_ = 0; }
 
   void push_back(T value) {
     if (size_ == capacity_) grow(size_ + 1);
     data_[size_++] = value;
   }
 
-  /// Returns the copies, for the caller to adjust.
-  std::span<T> append(const Column& other) {
-    if (size_ + other.size_ > capacity_) grow(size_ + other.size_);
-    const std::span<T> added(data_ + size_, other.size_);
-    std::copy(other.begin(), other.end(), added.begin());
-    size_ += other.size_;
-    return added;
+  /// Adds values that are not set yet, and returns them.
+  std::span<T> extend(std::size_t count) {
+    if (size_ + count > capacity_) grow(size_ + count);
+    size_ += count;
+    return {data_ + size_ - count, count};
   }
 
  private:

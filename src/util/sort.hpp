@@ -26,6 +26,24 @@ void sort_adaptively(Iterator first, Iterator last, const Less& less) {
                      std::lower_bound(middle, last, *std::prev(middle), less), less);
 }
 
+/// The first item that `is_before` rejects, in time that grows with its distance from `near`.
+template <typename Iterator, typename Predicate>
+Iterator partition_point_near(Iterator first, Iterator near, Iterator last,
+                              const Predicate& is_before) {
+  for (std::ptrdiff_t reach = 1; near - first > reach; reach *= 2) {
+    if (is_before(*(near - reach))) {
+      first = near - reach;
+      break;
+    }
+    last = near - reach;
+  }
+  for (std::ptrdiff_t reach = 0; last - near > reach; reach = (2 * reach) + 1) {
+    if (!is_before(*(near + reach))) return std::partition_point(first, near + reach, is_before);
+    first = near + reach;
+  }
+  return std::partition_point(first, last, is_before);
+}
+
 /// Sorts by `key(item)`.
 template <typename Items, typename Key>
 void sort_by(Items& items, const Key& key) {

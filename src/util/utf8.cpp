@@ -1,37 +1,42 @@
 #include "util/utf8.hpp"
 
-#include <array>
-#include <bit>
+#include <iterator>
+
+#include <utf8.h>
 
 namespace tracevet::util {
 
 std::optional<CodePoint> decode_utf8(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto size = static_cast<std::size_t>(std::countl_one(lead));
-  if (size == 0) return CodePoint{lead, 1};
-  if (size == 1 || size > 4 || size > text.size()) return std::nullopt;
-
-  char32_t value = lead & (0x7FU >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xC0) != 0x80) return std::nullopt;
-    value = (value << 6) | (byte & 0x3F);
-  }
-  constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-  const bool is_surrogate = is_high_surrogate(value) || is_low_surrogate(value);
-  if (value < smallest.at(size) || value > 0x10FFFF || is_surrogate) return std::nullopt;
-  return CodePoint{value, size};
+  constexpr std::size_t longest_character = 4;
+  const std::string_view head = text.substr(0, longest_character);
+  const auto* next = head.begin();
+  if (utf8::find_invalid(head.begin(), head.end()) == next) return std::nullopt;
+  const char32_t value = utf8::unchecked::next(next);
+  return CodePoint{value, static_cast<std::size_t>(next - head.begin())};
 }
 
-void append_utf8(std::string& text, char32_t character) {
-  if (character < 0x80) {
-    text += static_cast<char>(character);
-    return;
+bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+
+std::string valid_utf8(std::string_view text) {
+  if (is_utf8(text)) return std::string(text);
+  std::string valid;
+  utf8::unchecked::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+  return valid;
+}
+
+std::string utf16_to_utf8(std::u16string_view utf16) {
+  std::u16string_view rest = utf16;
+  std::string text;
+  while (!rest.empty()) {
+    const bool is_pair = rest.size() > 1 && is_high_surrogate(rest[0]) && is_low_surrogate(rest[1]);
+    if (is_pair) {
+      utf8::utf16to8(rest.begin(), rest.begin() + 2, std::back_inserter(text));
+    } else {
+      utf8::unchecked::append(rest.front(), std::back_inserter(text));
+    }
+    rest.remove_prefix(is_pair ? 2 : 1);
   }
-  const int followers = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80U >> followers) | (character >> (6 * followers)));
-  for (int shift = 6 * (followers - 1); shift >= 0; shift -= 6) {
-    text += static_cast<char>(0x80 | ((character >> shift) & 0x3F));
-  }
+  return text;
 }
 
 }  // namespace tracevet::util

@@ -15,8 +15,10 @@ runtime call makes may share its id, as on XPU.
 
 std::string with_rival(const Violation& violation) {
   const auto& [launch, rival] = violation;
-  return fmt::format("{}, as has {} on line {}", describe(launch), rival.name(),
-                     rival.place().line);
+  const model::Place place = rival.place();
+  return fmt::format("{}, as has {} {} {}", describe(launch), rival.name(),
+                     place.has_line() ? "on line" : "at byte",
+                     place.has_line() ? place.line : place.offset);
 }
 
 std::string with_kernels(const Violation& violation) {

@@ -41,8 +41,9 @@ class Required {
     const auto [missing, is_new] = first_missing_.try_emplace(work.key_list());
     if (is_new) {
       const std::vector<std::string_view> keys = trace_.keys_in(work.key_list());
-      missing->second = std::ranges::find_if(
-          names_, [&](const std::string& name) { return std::ranges::count(keys, name) == 0; });
+      missing->second = std::ranges::find_if(names_, [&](const std::string& name) {
+        return std::ranges::count(keys, name) == 0 && !trace_.omits(name);
+      });
     }
     if (missing->second != names_.end()) lacking[*missing->second].push_back({work});
     return missing->second == names_.end();

@@ -22,6 +22,7 @@ constexpr Code bad_stream{"bad-stream", warning, "a `stream` is not an integer",
                           "analysers that group by stream fail on them; times are unaffected"};
 
 using trace::Field;
+using trace::Signature;
 
 constexpr unsigned bits(std::initializer_list<Field> fields) {
   unsigned all = 0;
@@ -50,43 +51,42 @@ class Schema {
  public:
   explicit Schema(const Trace& trace) {
     // Some exporters quote every time, and viewers accept that.
-    const auto& all = trace.contents().columns.fields;
     const auto count = [&](Field field) {
-      return std::ranges::count_if(all,
-                                   [&](auto fields) { return fields.present & bits({field}); });
+      return trace.count_events([&](const Signature& one) { return one.fields.has(field); });
     };
     quotes_times_ = trace.contents().outline.is_bare_array ||
                     2 * count(Field::quoted_time) > count(Field::start);
   }
 
-  static unsigned missing(Event event) {
-    return required_in(event.phase()) & ~unsigned{event.fields().present};
+  static unsigned missing(const Signature& event) {
+    return required_in(event.phase) & ~unsigned{event.fields.present};
   }
 
-  unsigned malformed(Event event) const {
-    unsigned fields = event.fields().malformed & ~bits({Field::binding});
-    if (!quotes_times_) fields |= event.fields().present & bits({Field::quoted_time});
+  unsigned malformed(const Signature& event) const {
+    unsigned fields = event.fields.malformed & ~bits({Field::binding});
+    if (!quotes_times_) fields |= event.fields.present & bits({Field::quoted_time});
     // Elsewhere, args by these names are the user's own.
-    const bool is_linked = is_call(event.kind()) || is_work(event.kind());
+    const bool is_linked = is_call(event.kind) || is_work(event.kind);
     if (!is_linked) fields &= ~bits({Field::correlation});
-    if (!is_linked && !is_host_slice(event.kind())) fields &= ~bits({Field::external_id});
+    if (!is_linked && !is_host_slice(event.kind)) fields &= ~bits({Field::external_id});
     return fields;
   }
 
-  static bool has_known_phase(Event event) {
+  bool is_broken_by(const Signature& event) const {
     constexpr std::string_view phases = "XBEiICMstfbneSTpFPNODVvRc()=";
-    return event.phase() == 'X' || phases.find(event.phase()) != std::string_view::npos;
+    return missing(event) != 0 || malformed(event) != 0 ||
+           phases.find(event.phase) == std::string_view::npos;
   }
 
-  std::string problem(Event event) const {
+  std::string problem(const Signature& event) const {
     const auto name_of = [](unsigned fields) {
       return trace::field_names.at(std::countr_zero(fields));
     };
-    if (!event.is_valid(Field::event)) return "it is not an object";
+    if (!event.fields.is_valid(Field::event)) return "it is not an object";
     if (missing(event) != 0) return fmt::format("it has no \"{}\"", name_of(missing(event)));
     if (malformed(event) != 0)
       return fmt::format("its \"{}\" has the wrong type", name_of(malformed(event)));
-    return fmt::format("there is no phase \"{}\"", event.phase());
+    return fmt::format("there is no phase \"{}\"", event.phase);
   }
 
  private:
@@ -96,20 +96,22 @@ class Schema {
 void check(const Trace& trace, Audit& audit) {
   const Schema schema(trace);
   const trace::ArgKey stream = trace.key("stream");
+  const auto has_bad_stream = [&](const Signature& event) {
+    const std::span args(event.args, event.arg_count);
+    const auto arg =
+        std::ranges::find(args, static_cast<std::uint32_t>(stream), &trace::ArgSlot::key);
+    return (event.kind == Kind::op || is_work(event.kind)) && arg != args.end() &&
+           arg->type != trace::JsonType::integer && !schema.is_broken_by(event);
+  };
+  for (const Event event : trace.events_with(has_bad_stream)) audit.flag(bad_stream, event);
   Violations wrong;
-  for (trace::EventId id = 0; id < trace.size(); ++id) {
-    const Event event = trace[id];
-    if (Schema::missing(event) != 0 || schema.malformed(event) != 0 ||
-        !Schema::has_known_phase(event)) {
-      wrong.push_back({event});
-    } else if (event.kind() == Kind::op || is_work(event.kind())) {
-      const trace::ArgValue value = event.arg(stream);
-      if (value && !value.integer()) audit.flag(bad_stream, event);
-    }
-  }
+  for (const Event event :
+       trace.events_with([&](const Signature& one) { return schema.is_broken_by(one); }))
+    wrong.push_back({event});
   audit.add_checked(trace.size());
   audit.report(bad_field, wrong, {}, [&](const Violation& violation) {
-    return fmt::format("{}: {}", describe(violation.event), schema.problem(violation.event));
+    return fmt::format("{}: {}", describe(violation.event),
+                       schema.problem(violation.event.signature()));
   });
 }
 

@@ -63,7 +63,8 @@ void review(const Trace& trace, std::span<const model::Coverage> others, Audit& 
   const std::string& caveat = trace.profile().caveat;
   audit.report(limited_format, caveat.empty() ? 0 : 1, {{"caveat", caveat}});
 
-  audit.add_checked(std::ranges::count_if(trace.contents().columns.phase, is_shown));
+  audit.add_checked(
+      trace.count_events([](const trace::Signature& one) { return is_shown(one.phase); }));
   std::vector<Event> unknown;
   for (const Event event : trace.of(Kind::other)) {
     // A known category in an unknown phase, such as B and E, is not read either.

@@ -12,6 +12,9 @@ or stops in the middle. A trace that holds only metadata and the profiler's own 
 When events may have been lost with the end of the file, rules that look for a missing event report
 notes instead of errors. The same holds for a copy in which `tracevet repair` has recorded such a
 loss, and that copy gets a warning.
+
+A file in Perfetto's format is read up to its first packet that is cut or cannot be decoded, and the
+finding gives that packet's offset in bytes. Slices that had not ended by then are left out.
 )";
 
 constexpr std::string_view cut_short = "the file is cut short after {events:event}{damage?: }";
@@ -30,6 +33,21 @@ constexpr Code damaged{"damaged", error, "its compression is damaged", "{damage}
 constexpr Code repaired{"repaired", warning, "it is a repaired copy that lacks events",
                         "this is a repaired copy, and lacks events: {loss}",
                         "counts and totals are too low; the events that are there can be trusted"};
+constexpr std::string_view some_are_lost =
+    "counts and totals are too low; the events that are there can be trusted";
+constexpr Code damaged_packet{
+    "damaged-packet", error, "a Perfetto packet cannot be decoded",
+    "the file is damaged after {events:event}{damage?: }",
+    "the rest of the file was not read; the events before the damage were judged"};
+constexpr Code undefined_id{"undefined-id", error, "a Perfetto packet uses an id that none defines",
+                            "{count:packet} used an id that the file does not define",
+                            some_are_lost};
+constexpr Code lost_packets{"lost-packets", warning, "Perfetto's writer has lost packets",
+                            "packets were lost in {count:place} during the recording",
+                            some_are_lost};
+constexpr Code unmatched_end{"unmatched-end", note, "a Perfetto slice ends, but never began",
+                             "{count:slice} ended without having begun",
+                             "they probably began before the recording, and are left out"};
 constexpr std::string_view nothing = "nothing was recorded, or nothing was written";
 constexpr Code empty_file{"empty-file", error, "the file is empty", "the file is empty", nothing};
 constexpr Code no_events{"no-events", error, "the list of events is empty",
@@ -37,18 +55,34 @@ constexpr Code no_events{"no-events", error, "the list of events is empty",
 constexpr Code no_activity{"no-activity", error, "it has only metadata and the profiler's span",
                            "the trace has no events but the profiler's own", nothing};
 
+/// Returns whether the file is cut short or damaged.
+bool report_early_end(const Trace& trace, Audit& audit) {
+  const trace::Contents& contents = trace.contents();
+  const Parameters parameters{{"events", std::int64_t{trace.size()}}, {"damage", contents.damage}};
+  const trace::DefectTally& damage = contents.outline.defects[trace::Defect::damaged_packet];
+  audit.report(damaged_packet, damage.items, parameters, damage.spots);
+
+  const trace::DefectTally& cut = contents.outline.defects[trace::Defect::cut_short];
+  Code code = trace.size() == 0                    ? cut_before_events
+              : contents.outline.ends_among_events ? cut_among_events
+                                                   : cut_after_events;
+  if (trace.size() > 0 && trace.format() != trace::Format::json) code.impact = some_are_lost;
+  audit.report(code, cut.items, parameters, cut.spots);
+  return damage.items + cut.items > 0;
+}
+
 void check(const Trace& trace, Audit& audit) {
   audit.add_checked(std::max<std::uint64_t>(trace.size(), 1));
   const trace::Contents& contents = trace.contents();
-  const trace::DefectTally& cut = contents.outline.defects[trace::Defect::cut_short];
+  const auto report = [&](const Code& code, trace::Defect defect) {
+    const trace::DefectTally& tally = contents.outline.defects[defect];
+    audit.report(code, tally.items, {}, tally.spots);
+  };
+  report(undefined_id, trace::Defect::undefined_id);
+  report(lost_packets, trace::Defect::lost_packets);
+  report(unmatched_end, trace::Defect::unmatched_end);
 
-  if (cut.items > 0) {
-    const Code& code = trace.size() == 0                    ? cut_before_events
-                       : contents.outline.ends_among_events ? cut_among_events
-                                                            : cut_after_events;
-    return audit.report(
-        code, 1, {{"events", std::int64_t{trace.size()}}, {"damage", contents.damage}}, cut.spots);
-  }
+  if (report_early_end(trace, audit)) return;
   if (!contents.damage.empty()) return audit.report(damaged, 1, {{"damage", contents.damage}});
   if (const auto loss = trace::recorded_loss(trace))
     audit.report(repaired, 1, {{"loss", util::shorten(*loss, 200)}});
@@ -67,8 +101,9 @@ Rule rule() {
   return {.id = "file-complete",
           .summary = "The file has events, is closed, and its compression is intact.",
           .explanation = explanation,
-          .codes = {cut_before_events, cut_among_events, cut_after_events, damaged, repaired,
-                    empty_file, no_events, no_activity},
+          .codes = {cut_before_events, cut_among_events, cut_after_events, damaged, damaged_packet,
+                    undefined_id, lost_packets, unmatched_end, repaired, empty_file, no_events,
+                    no_activity},
           .judges_file = true,
           .check = check};
 }

@@ -34,10 +34,9 @@ void check_precision(const Trace& trace, Audit& audit) {
   constexpr std::int64_t most_exact = std::int64_t{1} << 53;
   // Up to here, doubles are less than 10 ns apart.
   constexpr Nanoseconds latest_precise = (std::int64_t{1} << 46) * util::microsecond;
-  const trace::Columns& columns = trace.contents().columns;
   for (trace::EventId id = 0; id < trace.size() && trace.resolution() < util::microsecond; ++id) {
-    if (columns.start[id] >= latest_precise && columns.start[id] % util::microsecond != 0 &&
-        columns.phase[id] != 'M')
+    const Nanoseconds start = trace[id].start();
+    if (start >= latest_precise && start % util::microsecond != 0 && trace[id].phase() != 'M')
       audit.flag(imprecise_time, trace[id]);
   }
   for (const Kind kind : {Kind::launch_flow, Kind::gradient_flow}) {
@@ -51,8 +50,8 @@ void check_precision(const Trace& trace, Audit& audit) {
 /// Printing 5 ns as ".5" is valid JSON, but it leaves no time between .001 and .099.
 void check_padding(const Trace& trace, Audit& audit) {
   std::bitset<util::microsecond> fractions;
-  for (const Nanoseconds start : trace.contents().columns.start) {
-    const Nanoseconds fraction = start % util::microsecond;
+  for (trace::EventId id = 0; id < trace.size(); ++id) {
+    const Nanoseconds fraction = trace[id].start() % util::microsecond;
     if (fraction > 0 && fraction < 100) return;
     fractions.set(std::abs(fraction));
   }
@@ -62,6 +61,7 @@ void check_padding(const Trace& trace, Audit& audit) {
 }
 
 void check(const Trace& trace, Audit& audit) {
+  if (trace.format() != trace::Format::json) return;
   report_defects(trace, trace::DefectFamily::number, audit);
   check_padding(trace, audit);
   check_precision(trace, audit);

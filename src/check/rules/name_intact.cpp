@@ -54,11 +54,14 @@ void check(const Trace& trace, Audit& audit) {
   });
 
   const bool is_of_today = is_recent(trace);
-  for (trace::EventId id = 0; id < trace.size(); ++id) {
-    const Event event = trace[id];
-    const bool shows_name = event.phase() == 'X' || event.phase() == 'i' || event.phase() == 'B';
-    if (!shows_name || !event.is_valid(trace::Field::name)) continue;
-    audit.add_checked();
+  const auto shows_name = [](const trace::Signature& event) {
+    return (event.phase == 'X' || event.phase == 'i' || event.phase == 'B') &&
+           event.fields.is_valid(trace::Field::name);
+  };
+  audit.add_checked(trace.count_events(shows_name));
+  for (const Event event : trace.events_with([&](const trace::Signature& one) {
+         return shows_name(one) && healths[one.label] != Health::intact;
+       })) {
     if (healths[event.label_id()] == Health::damaged) audit.flag(garbled, event);
     if (healths[event.label_id()] != Health::stand_in) continue;
     if (!is_call(event.kind()) || event.has_work()) {

@@ -1,4 +1,5 @@
-#include <algorithm>
+#include <compare>
+#include <tuple>
 
 #include "check/rule.hpp"
 #include "util/sort.hpp"
@@ -26,39 +27,48 @@ constexpr Code outside_parent{
 
 struct Frame {
   std::int64_t number;
-  Event event;
+  std::uint32_t row;
+  trace::EventId id;
+
+  /// Orders frames by thread, number and start. Only namesakes need their start looked up.
+  std::strong_ordering compare(const Trace& trace, const Frame& other, Nanoseconds lead) const {
+    const auto order = std::tie(row, number) <=> std::tie(other.row, other.number);
+    return std::is_neq(order) ? order : trace[id].start() <=> trace[other.id].start() + lead;
+  }
 };
 
 void check(const Trace& trace, Audit& audit) {
   const trace::ArgKey own_id = trace.key("Python id");
   const trace::ArgKey parent_id = trace.key("Python parent id");
   std::vector<Frame> frames;
+  frames.reserve(trace.of(Kind::python).size());
   for (const Event event : trace.of(Kind::python)) {
     const auto number = event.arg(own_id).integer();
-    if (number && event.is_timed()) frames.push_back({*number, event});
+    if (number && event.is_timed()) frames.push_back({*number, event.row_id(), event.id()});
   }
-  const auto identity = [](const Frame& frame) {
-    return std::tuple(frame.event.row_id(), frame.number, frame.event.start());
-  };
-  util::sort_by(frames, identity);
+  util::sort_adaptively(frames.begin(), frames.end(), [&](const Frame& a, const Frame& b) {
+    return std::is_lt(a.compare(trace, b, 0));
+  });
 
   const Nanoseconds slack = trace.resolution() + audit.tolerance();
-  for (const Frame& child : frames) {
-    const auto number = child.event.arg(parent_id).integer();
+  for (auto child = frames.begin(); child != frames.end(); ++child) {
+    const auto number = trace[child->id].arg(parent_id).integer();
     if (!number) continue;
     // Ids repeat where recordings were joined: take the last such frame that began in time.
-    const auto after = std::ranges::upper_bound(
-        frames, std::tuple(child.event.row_id(), *number, child.event.start() + slack), {},
-        identity);
+    const Frame sought{*number, child->row, child->id};
+    const auto after = util::partition_point_near(
+        frames.begin(), child, frames.end(),
+        [&](const Frame& frame) { return std::is_lteq(frame.compare(trace, sought, slack)); });
     const auto is_parent = [&](const Frame& frame) {
-      return frame.number == *number && frame.event.row_id() == child.event.row_id();
+      return frame.number == *number && frame.row == child->row;
     };
     Event parent;
-    if (after != frames.end() && is_parent(*after)) parent = after->event;
-    if (after != frames.begin() && is_parent(after[-1])) parent = after[-1].event;
+    if (after != frames.end() && is_parent(*after)) parent = trace[after->id];
+    if (after != frames.begin() && is_parent(after[-1])) parent = trace[after[-1].id];
     if (!parent) continue;
     audit.add_checked();
-    if (!contains(parent, child.event, slack)) audit.flag(outside_parent, child.event, parent);
+    if (!contains(parent, trace[child->id], slack))
+      audit.flag(outside_parent, trace[child->id], parent);
   }
 }
 

@@ -100,10 +100,9 @@ void check_threads(const Trace& trace, Audit& audit) {
     const Events slices = trace.host_slices(row);
     has_ops[row] = std::ranges::find(slices, Kind::op, &Event::kind) != slices.end();
   }
-  std::vector<Event> frames;
-  for (const Event frame : trace.of(Kind::python)) {
-    if (!has_ops[frame.row_id()]) frames.push_back(frame);
-  }
+  const std::vector<Event> frames = trace.events_with([&](const trace::Signature& event) {
+    return event.kind == Kind::python && !has_ops[event.row];
+  });
   audit.add_checked(trace.of(Kind::python).size());
   if (frames.empty()) return;
 

@@ -47,33 +47,40 @@ constexpr Code wait_crosses{"wait-crosses",
                             "Perfetto drops them; all times are right",
                             [](const Violation& pair) { return relate(pair, "crosses"); }};
 
+using trace::EventId;
+using trace::Span;
+
 /// Takes one row's slices by start, outermost first, and finds those that cross an earlier one.
 class Nest {
  public:
   explicit Nest(Nanoseconds slack) : slack_(slack) {}
 
   /// The slice that this one starts inside and ends outside, if any.
-  Event crossed_by(Event slice) {
-    while (!open_.empty() && open_.back().end() <= slice.start() + slack_) open_.pop_back();
+  Event crossed_by(const Span& slice) {
+    while (!open_.empty() && open_.back().end <= slice.start + slack_) open_.pop_back();
     // Within the slack, a slice that seems to start later may be the outer one.
-    return outlasts_innermost(slice) && slice.start() > open_.back().start() + slack_ ? open_.back()
-                                                                                      : Event();
+    return outlasts_innermost(slice) && slice.start > open_.back().start + slack_
+               ? open_.back().event
+               : Event();
   }
 
   /// Returns the same. A slice that crosses another is not kept.
-  Event add(Event slice) {
+  Event add(const Span& slice) {
     const Event crossed = crossed_by(slice);
-    if (!crossed) open_.insert(outlasts_innermost(slice) ? open_.end() - 1 : open_.end(), slice);
-    return crossed;
+    if (crossed) return crossed;
+    const bool is_outer = outlasts_innermost(slice);
+    open_.push_back(slice);
+    if (is_outer) std::swap(open_.back(), open_[open_.size() - 2]);
+    return {};
   }
 
  private:
-  bool outlasts_innermost(Event slice) const {
-    return !open_.empty() && slice.end() > open_.back().end() + slack_;
+  bool outlasts_innermost(const Span& slice) const {
+    return !open_.empty() && slice.end > open_.back().end + slack_;
   }
 
   Nanoseconds slack_;
-  std::vector<Event> open_;
+  std::vector<Span> open_;
 };
 
 /// Annotations that say nothing by crossing an operator: those that end with work that goes on
@@ -100,32 +107,33 @@ void check_host_row(Events slices, const Trace& trace, const std::vector<bool>& 
   Nest annotations(slack);
   for (const Event slice : slices) {
     if (slice.arg(finished).is_false()) continue;
+    const Span span(slice);
     if (slice.kind() == Kind::annotation) {
       if (is_free[slice.label_id()]) continue;
-      const Event op = nest.crossed_by(slice);
-      const Event crossed = annotations.add(slice);
+      const Event op = nest.crossed_by(span);
+      const Event crossed = annotations.add(span);
       if (crossed || (op && !is_free[op.label_id()]))
         audit.flag(annotation_crosses, slice, crossed ? crossed : op);
       continue;
     }
     audit.add_checked();
-    if (const Event crossed = nest.add(slice)) {
+    if (const Event crossed = nest.add(span)) {
       audit.flag(code_of_crossing(slice, crossed, trace.profile().quirks), slice, crossed);
-    } else if (const Event annotation = annotations.crossed_by(slice)) {
+    } else if (const Event annotation = annotations.crossed_by(span)) {
       if (!is_free[slice.label_id()]) audit.flag(annotation_crosses, slice, annotation);
     }
   }
 }
 
 /// Whether the annotation starts within the Python that PyTorch has for opening one.
-bool is_opened_by_python(Event annotation, const std::vector<Event>& frames) {
-  constexpr int most_steps = 16;
-  auto frame = std::ranges::upper_bound(frames, annotation.start(), {}, &Event::start);
-  for (int step = 0; step < most_steps && frame != frames.begin(); ++step) {
-    const std::string_view name = (--frame)->name();
-    if (frame->end() >= annotation.start() &&
-        (name.find("record_function") != std::string_view::npos ||
-         name.find("profiler.py(") != std::string_view::npos))
+bool is_opened_by_python(Event annotation, Events frames) {
+  constexpr std::size_t most_steps = 16;
+  const Events earlier = frames.between(&Event::start, -util::longest_time, annotation.start());
+  for (std::size_t step = 1; step <= std::min(most_steps, earlier.size()); ++step) {
+    const Event frame = earlier[earlier.size() - step];
+    if (frame.end() >= annotation.start() &&
+        (frame.name().find("record_function") != std::string_view::npos ||
+         frame.name().find("profiler.py(") != std::string_view::npos))
       return true;
   }
   return false;
@@ -134,31 +142,33 @@ bool is_opened_by_python(Event annotation, const std::vector<Event>& frames) {
 void check_frames(const Trace& trace, const std::vector<bool>& is_free, Nanoseconds slack,
                   Audit& audit) {
   if (trace.of(Kind::python).empty()) return;
-  std::vector<std::vector<Event>> annotations(trace.rows().size());
-  std::vector<std::vector<Event>> frames(trace.rows().size());
+  std::vector<std::vector<EventId>> annotations(trace.rows().size());
+  std::vector<std::vector<EventId>> frames(trace.rows().size());
   const trace::ArgKey finished = trace.key("finished");
   for (const Event slice : trace.of(Kind::annotation)) {
     if (slice.is_timed() && !is_free[slice.label_id()] && !slice.arg(finished).is_false())
-      annotations[slice.row_id()].push_back(slice);
+      annotations[slice.row_id()].push_back(slice.id());
   }
   for (const Event frame : trace.of(Kind::python)) {
     if (!annotations[frame.row_id()].empty() && frame.is_timed())
-      frames[frame.row_id()].push_back(frame);
+      frames[frame.row_id()].push_back(frame.id());
   }
-  const auto outermost_first = [](Event slice) {
-    return std::pair(slice.start(), -slice.duration());
+  const auto is_outer = [&](EventId a, EventId b) {
+    const Nanoseconds gap = trace[b].start() - trace[a].start();
+    return gap != 0 ? gap > 0 : trace[a].duration() > trace[b].duration();
   };
   for (std::size_t index = 0; index < frames.size(); ++index) {
-    std::vector<Event>& row = frames[index];
-    util::sort_by(row, outermost_first);
+    std::vector<EventId>& row = frames[index];
+    util::sort_adaptively(row.begin(), row.end(), is_outer);
     std::erase_if(annotations[index],
-                  [&](Event annotation) { return is_opened_by_python(annotation, row); });
+                  [&](EventId id) { return is_opened_by_python(trace[id], Events(trace, row)); });
     if (annotations[index].empty()) continue;
-    row.insert(row.end(), annotations[index].begin(), annotations[index].end());
-    util::sort_by(row, outermost_first);
+    const auto added = row.insert(row.end(), annotations[index].begin(), annotations[index].end());
+    util::sort_adaptively(added, row.end(), is_outer);
+    std::inplace_merge(row.begin(), added, row.end(), is_outer);
     Nest nest(slack);
-    for (const Event slice : row) {
-      const Event crossed = nest.add(slice);
+    for (const Event slice : Events(trace, row)) {
+      const Event crossed = nest.add(Span(slice));
       if (crossed && slice.kind() != crossed.kind()) audit.flag(annotation_crosses, slice, crossed);
     }
   }

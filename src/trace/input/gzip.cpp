@@ -1,5 +1,6 @@
 #include <cstdint>
 
+#include <fmt/format.h>
 #include <isa-l/igzip_lib.h>
 
 #include "trace/input/source.hpp"
@@ -7,10 +8,12 @@
 namespace tracevet::trace {
 namespace {
 
-class GzipSource final : public Source {
+enum class Wrapper : std::uint8_t { gzip, zlib };
+
+class DeflateSource final : public Source {
  public:
-  GzipSource(std::unique_ptr<Lookahead> packed, std::string& damage)
-      : packed_(std::move(packed)), damage_(damage) {}
+  DeflateSource(std::unique_ptr<Lookahead> packed, Wrapper wrapper, std::string& damage)
+      : packed_(std::move(packed)), wrapper_(wrapper), damage_(damage) {}
 
   std::size_t read(std::span<char> into) override {
     std::size_t produced = 0;
@@ -25,12 +28,12 @@ class GzipSource final : public Source {
     // ISA-L must see a member's header in one piece.
     constexpr std::size_t longest_header = 80 << 10;
     const std::string_view next = packed_->peek(longest_header);
-    if (next.starts_with("\x1f\x8b")) {
+    if (wrapper_ == Wrapper::gzip ? next.starts_with("\x1f\x8b") : !next.empty()) {
       isal_inflate_init(&state_);
-      state_.crc_flag = ISAL_GZIP;
+      state_.crc_flag = wrapper_ == Wrapper::gzip ? ISAL_GZIP : ISAL_ZLIB;
       in_member_ = true;
     } else if (!next.empty()) {
-      fail("other bytes follow the gzip data");
+      fail("other bytes follow the {} data");
     }
     return in_member_;
   }
@@ -48,21 +51,23 @@ class GzipSource final : public Source {
 
     in_member_ = state_.block_state != ISAL_BLOCK_FINISH;
     if (status == ISAL_INCORRECT_CHECKSUM) {
-      fail("the gzip checksum does not match");
+      fail("the {} checksum does not match");
     } else if (status < 0) {
-      fail("the gzip data is corrupt");
+      fail("the {} data is corrupt");
     } else if (in_member_ && input.empty() && produced == 0) {
-      fail("the gzip data ends early");
+      fail("the {} data ends early");
     }
     return produced;
   }
 
   void fail(std::string_view cause) {
-    if (damage_.empty()) damage_ = cause;
+    if (damage_.empty())
+      damage_ = fmt::format(fmt::runtime(cause), wrapper_ == Wrapper::gzip ? "gzip" : "zlib");
     ended_ = true;
   }
 
   std::unique_ptr<Lookahead> packed_;
+  Wrapper wrapper_;
   std::string& damage_;
   inflate_state state_{};
   bool in_member_ = false;
@@ -72,7 +77,11 @@ class GzipSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> inflate_gzip(std::unique_ptr<Lookahead> packed, std::string& damage) {
-  return std::make_unique<GzipSource>(std::move(packed), damage);
+  return std::make_unique<DeflateSource>(std::move(packed), Wrapper::gzip, damage);
+}
+
+std::unique_ptr<Source> inflate_zlib(std::unique_ptr<Lookahead> packed, std::string& damage) {
+  return std::make_unique<DeflateSource>(std::move(packed), Wrapper::zlib, damage);
 }
 
 }  // namespace tracevet::trace

@@ -52,7 +52,7 @@ std::unique_ptr<Lookahead> Input::unpack(std::unique_ptr<Source> file) {
   return bytes;
 }
 
-std::unique_ptr<Source> Input::decode(std::unique_ptr<Lookahead> bytes) {
+std::unique_ptr<Lookahead> Input::decode(std::unique_ptr<Lookahead> bytes) {
   const std::string_view start = bytes->peek(3);
   if (start.starts_with("\xef\xbb\xbf")) {
     encoding_ = Encoding::utf8_with_mark;
@@ -65,7 +65,8 @@ std::unique_ptr<Source> Input::decode(std::unique_ptr<Lookahead> bytes) {
   const bool is_big = start[0] == 0 || start[0] == '\xfe';
   encoding_ = Encoding::utf16;
   if (marked) bytes->skip(2);
-  return decode_utf16(std::move(bytes), is_big ? std::endian::big : std::endian::little);
+  return std::make_unique<Lookahead>(
+      decode_utf16(std::move(bytes), is_big ? std::endian::big : std::endian::little));
 }
 
 std::size_t Input::read(std::span<char> into) {

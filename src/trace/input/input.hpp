@@ -19,7 +19,8 @@ using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 /// "-" is standard input.
 std::unique_ptr<Source> open_file(const std::filesystem::path& path, Progress progress = {});
 
-/// The UTF-8 text of a file, however it was compressed and encoded. Content decides, never a name.
+/// The bytes of a file, however it was compressed; text comes as UTF-8. Content decides, never a
+/// name.
 class Input {
  public:
   explicit Input(std::unique_ptr<Source> file);
@@ -30,17 +31,20 @@ class Input {
   /// Fills `into`, unless the text ends first.
   std::size_t read(std::span<char> into);
 
+  /// The same bytes, for a reader that looks ahead.
+  Lookahead& bytes() { return *text_; }
+
   Encoding encoding() const { return encoding_; }
   /// What is wrong with the compression so far, or empty.
   const std::string& damage() const { return damage_; }
 
  private:
   std::unique_ptr<Lookahead> unpack(std::unique_ptr<Source> file);
-  std::unique_ptr<Source> decode(std::unique_ptr<Lookahead> bytes);
+  std::unique_ptr<Lookahead> decode(std::unique_ptr<Lookahead> bytes);
 
   Encoding encoding_ = Encoding::utf8;
   std::string damage_;
-  std::unique_ptr<Source> text_;
+  std::unique_ptr<Lookahead> text_;
 };
 
 }  // namespace tracevet::trace

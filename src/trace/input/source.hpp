@@ -35,10 +35,15 @@ class Lookahead final : public Source {
   std::unique_ptr<Source> source_;
   std::string buffer_;
   std::size_t taken_ = 0;
+  std::size_t block_ = 4 << 10;  ///< How much is read at once. It grows, if there is that much.
 };
+
+/// `bytes` must outlive the result.
+std::unique_ptr<Source> open_bytes(std::string_view bytes);
 
 // A decompressor that meets damage describes it in `damage`, and ends its stream there.
 std::unique_ptr<Source> inflate_gzip(std::unique_ptr<Lookahead> packed, std::string& damage);
+std::unique_ptr<Source> inflate_zlib(std::unique_ptr<Lookahead> packed, std::string& damage);
 std::unique_ptr<Source> inflate_zstd(std::unique_ptr<Lookahead> packed, std::string& damage);
 
 /// Yields UTF-8. A lone surrogate comes out as bytes that are not valid.

@@ -18,28 +18,18 @@ class Utf16Source final : public Source {
 
  private:
   void decode_more() {
-    decoded_.clear();
-    taken_ = 0;
     const std::string_view bytes = text_->peek(4);
-    const auto unit_at = [&](std::size_t at) -> char32_t {
-      if (at + 2 > bytes.size()) return 0;
-      return (static_cast<unsigned char>(bytes[at + high_byte_]) << 8U) |
-             static_cast<unsigned char>(bytes[at + 1 - high_byte_]);
-    };
-
-    std::size_t at = 0;
-    for (; at + 2 <= bytes.size(); at += 2) {
-      char32_t character = unit_at(at);
-      if (util::is_high_surrogate(character)) {
-        if (at > 0 && at + 4 > bytes.size()) break;  // Its other half has not been read yet.
-        if (util::is_low_surrogate(unit_at(at + 2))) {
-          at += 2;
-          character = 0x10000 + ((character - 0xD800) << 10U) + (unit_at(at) - 0xDC00);
-        }
-      }
-      util::append_utf8(decoded_, character);
+    std::u16string units(bytes.size() / 2, 0);
+    for (std::size_t index = 0; index < units.size(); ++index) {
+      const auto high = static_cast<unsigned char>(bytes[(2 * index) + high_byte_]);
+      const auto low = static_cast<unsigned char>(bytes[(2 * index) + 1 - high_byte_]);
+      units[index] = static_cast<char16_t>((high << 8U) | low);
     }
-    text_->skip(at);
+    // Its other half has not been read yet.
+    if (units.size() > 1 && util::is_high_surrogate(units.back())) units.pop_back();
+    text_->skip(2 * units.size());
+    decoded_ = util::utf16_to_utf8(units);
+    taken_ = 0;
   }
 
   std::unique_ptr<Lookahead> text_;

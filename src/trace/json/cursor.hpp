@@ -8,17 +8,10 @@
 
 #include <simdjson.h>
 
-#include "trace/columns.hpp"
-#include "trace/json/syntax.hpp"
+#include "trace/json/value.hpp"
 #include "trace/limits.hpp"
 
 namespace tracevet::trace {
-
-struct JsonValue {
-  JsonType type = JsonType::null;
-  std::string_view text;  ///< A string's content, or else the value's JSON.
-  PlainNumber plain;
-};
 
 /// Reads one document. Anything that is not strict JSON throws simdjson::simdjson_error.
 class JsonCursor {
@@ -63,12 +56,8 @@ class JsonCursor {
       static_cast<void>(value.get_raw_json_string().value());
       return {JsonType::string, {&token[1], token.size() - 2}};
     }
-    if (const PlainNumber plain = PlainNumber::read(position(value)); plain.size > 0) {
-      if (plain.decimals == 1 && plain.digits % 10 == 0) return read_unusual(token);
-      return {plain.decimals == 0 ? JsonType::integer : JsonType::real,
-              {position(value), plain.size},
-              plain};
-    }
+    const char* first = position(value);
+    if (const auto number = plain_value(first, PlainNumber::read(first))) return *number;
     return is_object(value) || is_array(value) ? read_container(value, depth) : read_unusual(token);
   }
 
@@ -77,19 +66,13 @@ class JsonCursor {
     return has_escapes_ && text.find('\\') != std::string_view::npos;
   }
 
-  [[gnu::noinline]] static JsonValue read_unusual(std::string_view token) {
+  static JsonValue read_unusual(std::string_view token) {
     while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
-    const NumberForm form = number_form(token);
-    if (form == NumberForm::integer) return {JsonType::integer, token};
-    // A trace that has been through a data frame has ids such as 7.0.
-    if (form == NumberForm::real && token.ends_with(".0"))
-      return {JsonType::integer, token.substr(0, token.size() - 2)};
-    if (form == NumberForm::real) return {JsonType::real, token};
-    if (!is_literal(token)) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
-    return {token == "null" ? JsonType::null : JsonType::boolean, token};
+    if (const auto scalar = scalar_value(token)) return *scalar;
+    throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
   }
 
-  [[gnu::noinline, gnu::flatten]] JsonValue read_container(Value& value, int depth) {
+  JsonValue read_container(Value& value, int depth) {
     if (depth >= Limits::nesting) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
     const char* first = position(value);
     if (*first == '{') {

@@ -14,7 +14,7 @@ bool Mender::mend(std::size_t from, Position position) {
   mended_.clear();
   spots_.clear();
   if (!value(position, 0)) return false;
-  json_ = lookout_.text().substr(copied_, at_ - copied_);
+  json_ = lexer_.text().substr(copied_, at_ - copied_);
   if (!spots_.empty()) json_ = mended_.append(json_);
   return true;
 }
@@ -22,13 +22,13 @@ bool Mender::mend(std::size_t from, Position position) {
 /// Puts `text` in place of the next `length` bytes, and moves past them.
 void Mender::replace(std::size_t length, std::string_view text, Defect defect) {
   if (std::ranges::count(spots_, defect, &Spot::defect) == 0) spots_.push_back({defect, at_});
-  mended_.append(lookout_.text().substr(copied_, at_ - copied_)).append(text);
+  mended_.append(lexer_.text().substr(copied_, at_ - copied_)).append(text);
   at_ += length;
   copied_ = at_;
 }
 
 bool Mender::value(Position position, int depth) {
-  const int first = lookout_.at(at_);
+  const int first = lexer_.at(at_);
   if (first == '"') return string(position);
   if (position == Position::key || (first != '{' && first != '[')) return bare_token(position);
   if (depth >= Limits::nesting) {
@@ -41,11 +41,11 @@ bool Mender::container(char closer, int depth) {
   ++at_;
   bool needs_comma = false;
   while (true) {
-    at_ = lookout_.after_space(at_);
-    const int next = lookout_.at(at_);
+    at_ = lexer_.after_space(at_);
+    const int next = lexer_.at(at_);
     if (next == closer) break;
     if (next == ',') {
-      const int following = lookout_.at(lookout_.after_space(at_ + 1));
+      const int following = lexer_.at(lexer_.after_space(at_ + 1));
       if (needs_comma && following != ',' && following != closer) {
         ++at_;
         needs_comma = false;
@@ -68,16 +68,16 @@ bool Mender::container(char closer, int depth) {
 
 bool Mender::member(int depth) {
   if (!value(Position::key, depth)) return false;
-  at_ = lookout_.after_space(at_);
-  if (lookout_.at(at_) != ':') return false;
-  at_ = lookout_.after_space(at_ + 1);
+  at_ = lexer_.after_space(at_);
+  if (lexer_.at(at_) != ':') return false;
+  at_ = lexer_.after_space(at_ + 1);
   return value(Position::member, depth);
 }
 
 bool Mender::string(Position position) {
-  const auto closing = lookout_.string_end(at_ + 1, position);
+  const auto closing = lexer_.string_end(at_ + 1, position);
   if (!closing) {
-    at_ = lookout_.text().size();
+    at_ = lexer_.text().size();
     return false;
   }
   ++at_;
@@ -91,7 +91,7 @@ bool Mender::string(Position position) {
 }
 
 void Mender::escape_content(std::size_t stop) {
-  const std::string_view text = lookout_.text().substr(0, stop);
+  const std::string_view text = lexer_.text().substr(0, stop);
   // One bad escape shows that the writer escaped nothing: in "C:\new\dir", \n is no newline.
   const std::string_view content = text.substr(at_);
   const bool backslashes_are_text =
@@ -122,18 +122,18 @@ void Mender::escape_content(std::size_t stop) {
 }
 
 bool Mender::bare_token(Position position) {
-  const std::size_t stop = lookout_.token_end(at_, position);
-  const std::string_view token = lookout_.text().substr(at_, stop - at_);
-  const int next = lookout_.at(stop);
-  if (lookout_.at(lookout_.after_space(stop)) == Lookout::end) {
-    at_ = lookout_.text().size();  // The token may have been longer.
+  const std::size_t stop = lexer_.token_end(at_, position);
+  const std::string_view token = lexer_.text().substr(at_, stop - at_);
+  const int next = lexer_.at(stop);
+  if (lexer_.at(lexer_.after_space(stop)) == TolerantLexer::end) {
+    at_ = lexer_.text().size();  // The token may have been longer.
     return false;
   }
 
   if (token.empty()) {
     if (position != Position::member || (next != ',' && next != '}')) return false;
     replace(0, "null", Defect::missing_value);
-  } else if (next == '"' && lookout_.may_follow(stop + 1, position)) {
+  } else if (next == '"' && lexer_.may_follow(stop + 1, position)) {
     replace(0, "\"", Defect::missing_quote);
     escape_content(stop);
     ++at_;

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/json/defect.hpp"
-#include "trace/json/lookout.hpp"
+#include "trace/defect.hpp"
+#include "trace/json/tolerant_lexer.hpp"
 
 namespace tracevet::trace {
 
@@ -18,7 +18,7 @@ class Mender {
     std::size_t index;
   };
 
-  explicit Mender(Lookout& lookout) : lookout_(lookout) {}
+  explicit Mender(TolerantLexer& lexer) : lexer_(lexer) {}
 
   /// From now on, takes the backslashes in a path to a Python file as text, even where they happen
   /// to be valid escapes.
@@ -45,7 +45,7 @@ class Mender {
   void quote_token(std::size_t stop, Defect defect);
   void replace(std::size_t length, std::string_view text, Defect defect);
 
-  Lookout& lookout_;
+  TolerantLexer& lexer_;
   bool distrusts_paths_ = false;
   std::size_t at_ = 0;
   std::size_t copied_ = 0;  ///< `mended_` holds the value up to here.

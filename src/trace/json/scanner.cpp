@@ -11,7 +11,6 @@ namespace tracevet::trace {
 namespace {
 
 constexpr std::size_t megabyte = 1 << 20;
-constexpr std::string_view events_key = "\"traceEvents\"";
 // Headers can hold secrets, so their text is never shown.
 constexpr std::string_view header_excerpt = "in the header";
 
@@ -42,26 +41,26 @@ std::string_view why_not_json(std::string_view start) {
 class Scanner::Pass {
  public:
   Pass(Scanner& scanner, Text text)
-      : s_(scanner), text_(text), lookout_(scanner.pending_, scanner.patience_) {}
+      : s_(scanner), text_(text), lexer_(scanner.pending_, scanner.patience_) {}
 
   /// Returns how much text was used.
   std::size_t run() {
     while (true) {
       std::size_t next = at_;
-      while (next < size() && is_space(lookout_.text()[next])) ++next;
+      while (next < size() && is_space(lexer_.text()[next])) ++next;
       advance(s_.part_ == Part::ignored ? size() : next);
       if (at_ == size() || !step()) break;
     }
-    s_.patience_ = lookout_.patience();
+    s_.patience_ = lexer_.patience();
     return at_;
   }
 
  private:
-  std::size_t size() const { return lookout_.text().size(); }
+  std::size_t size() const { return lexer_.text().size(); }
 
   bool step() {
-    lookout_.forget_end();
-    const int next = lookout_.at(at_);
+    lexer_.forget_end();
+    const int next = lexer_.at(at_);
     if (s_.part_ == Part::start) return open(next);
     if (s_.part_ == Part::after_end) {
       note(Defect::trailing_text, at_, "after the closing bracket");
@@ -74,7 +73,7 @@ class Scanner::Pass {
   }
 
   bool open(int bracket) {
-    if (bracket != '{' && bracket != '[') throw NotATrace(why_not_json(lookout_.text()));
+    if (bracket != '{' && bracket != '[') throw NotATrace(why_not_json(lexer_.text()));
     s_.outline_.is_blank = false;
     s_.outline_.is_bare_array = bracket == '[';
     s_.part_ = bracket == '[' ? Part::events : Part::header;
@@ -104,9 +103,9 @@ class Scanner::Pass {
   }
 
   bool close_events() {
-    std::size_t next = lookout_.after_space(at_ + 1);
-    if (lookout_.at(next) == ',') next = lookout_.after_space(next + 1);
-    if (lookout_.at(next) == '{') return drop(at_);  // More events follow, so it is a stray one.
+    std::size_t next = lexer_.after_space(at_ + 1);
+    if (lexer_.at(next) == ',') next = lexer_.after_space(next + 1);
+    if (lexer_.at(next) == '{') return drop(at_);  // More events follow, so it is a stray one.
     if (must_wait(at_ + 1)) return false;
     close(s_.outline_.is_bare_array ? Part::after_end : Part::header);
     return true;
@@ -114,7 +113,8 @@ class Scanner::Pass {
 
   bool close_header() {
     // Before the events, this brace may be what is left of a broken value.
-    if (!s_.outline_.has_events_key && lookout_.at(lookout_.after_space(at_ + 1)) != Lookout::end) {
+    if (!s_.outline_.has_events_key &&
+        lexer_.at(lexer_.after_space(at_ + 1)) != TolerantLexer::end) {
       return drop(at_);
     }
     if (must_wait(at_ + 1)) return false;
@@ -131,7 +131,7 @@ class Scanner::Pass {
     if (is_junk) return drop(at_);
     begin_item();
     for (const auto& [defect, index] : value_.spots()) {
-      note(defect, index, excerpt(lookout_.text().substr(at_, value_.stop() - at_), index - at_));
+      note(defect, index, excerpt(lexer_.text().substr(at_, value_.stop() - at_), index - at_));
     }
     s_.listener_.on_event(value_.json(), s_.place_);
     advance(value_.stop());
@@ -142,16 +142,16 @@ class Scanner::Pass {
     if (!key_.mend(at_, Position::key)) return drop_header_key(key_.stop());
     const bool is_events_key = key_.json() == events_key;
     if (!is_events_key && !key_.spots().empty() && swallows_events(key_.stop())) return drop(at_);
-    const std::size_t colon = lookout_.after_space(key_.stop());
-    if (lookout_.at(colon) != ':') return drop(colon);
-    const std::size_t value = lookout_.after_space(colon + 1);
-    const bool opens_events = is_events_key && lookout_.at(value) == '[';
+    const std::size_t colon = lexer_.after_space(key_.stop());
+    if (lexer_.at(colon) != ':') return drop(colon);
+    const std::size_t value = lexer_.after_space(colon + 1);
+    const bool opens_events = is_events_key && lexer_.at(value) == '[';
     if (!opens_events && !value_.mend(value, Position::member))
       return drop_header_key(value_.stop());
     const std::size_t stop = opens_events ? value + 1 : value_.stop();
     // A value that lacks a closing bracket takes the file's own, and all that comes before it.
     const bool is_suspect =
-        !value_.spots().empty() || lookout_.at(lookout_.after_space(stop)) == Lookout::end;
+        !value_.spots().empty() || lexer_.at(lexer_.after_space(stop)) == TolerantLexer::end;
     if (!is_events_key && is_suspect && swallows_events(stop)) return drop(value);
     if (must_wait(stop)) return false;
 
@@ -176,7 +176,7 @@ class Scanner::Pass {
   }
 
   bool swallows_events(std::size_t stop) const {
-    const std::string_view item = lookout_.text().substr(at_, stop - at_);
+    const std::string_view item = lexer_.text().substr(at_, stop - at_);
     return !s_.outline_.has_events_key && item.find(events_key) != std::string_view::npos;
   }
 
@@ -184,7 +184,7 @@ class Scanner::Pass {
     if (trouble < size()) return drop(trouble);
     if (swallows_events(trouble)) {
       // What makes it too large is the events, and no more of them can change that.
-      if (size() - at_ > s_.limits_.event_megabytes * megabyte) lookout_.forget_end();
+      if (size() - at_ > s_.limits_.event_megabytes * megabyte) lexer_.forget_end();
       return drop(at_);
     }
     if (must_wait(size())) return false;
@@ -195,9 +195,9 @@ class Scanner::Pass {
   /// Gives up on the item that starts here, and that could be read as far as `trouble`.
   bool drop(std::size_t trouble) {
     const bool in_events = s_.part_ == Part::events;
-    const std::size_t resume = in_events ? lookout_.next_event(at_) : lookout_.next_header_key(at_);
+    const std::size_t resume = in_events ? lexer_.next_event(at_) : lexer_.next_header_key(at_);
     if (must_wait(resume)) return false;
-    const std::string_view item = lookout_.text().substr(at_, resume - at_);
+    const std::string_view item = lexer_.text().substr(at_, resume - at_);
     if (in_events && item.starts_with('{')) ++s_.outline_.dropped_events;
     if (in_events && !item.starts_with('{')) s_.outline_.has_junk = true;
     // At the end of the file, being cut short is the whole story.
@@ -213,7 +213,7 @@ class Scanner::Pass {
 
   /// Whether text that is yet to come could change how the item up to `stop` is read.
   bool must_wait(std::size_t stop) const {
-    const bool waits = lookout_.saw_end() && text_ == Text::continues;
+    const bool waits = lexer_.saw_end() && text_ == Text::continues;
     const std::size_t limit = s_.limits_.event_megabytes * megabyte;
     if (waits ? size() - at_ > limit + megabyte : stop - at_ > limit && stop < size()) {
       throw LimitPassed(
@@ -232,7 +232,7 @@ class Scanner::Pass {
 
   model::Place place_of(std::size_t index) const {
     return {.offset = s_.place_.offset + (index - at_),
-            .line = s_.place_.line + count_newlines(lookout_.text().substr(at_, index - at_))};
+            .line = s_.place_.line + count_newlines(lexer_.text().substr(at_, index - at_))};
   }
 
   void note(Defect defect, std::size_t index, std::string_view text) {
@@ -246,9 +246,9 @@ class Scanner::Pass {
 
   Scanner& s_;
   Text text_;
-  Lookout lookout_;
-  Mender key_{lookout_};
-  Mender value_{lookout_};
+  TolerantLexer lexer_;
+  Mender key_{lexer_};
+  Mender value_{lexer_};
   std::size_t at_ = 0;
 };
 

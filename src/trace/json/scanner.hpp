@@ -6,17 +6,10 @@
 #include <string_view>
 
 #include "model/finding.hpp"
-#include "trace/json/defect.hpp"
 #include "trace/limits.hpp"
-#include "util/error.hpp"
+#include "trace/outline.hpp"
 
 namespace tracevet::trace {
-
-/// The file is something else altogether, as opposed to a trace that was written badly.
-class NotATrace : public util::Error {
- public:
-  explicit NotATrace(std::string_view reason) : Error("{}", reason) {}
-};
 
 /// Receives the parts of a trace in order, each as strict JSON.
 class ScanListener {
@@ -33,17 +26,6 @@ class ScanListener {
   virtual void on_events_key() {}
   virtual void on_open(char /*bracket*/) {}
   virtual void on_close() {}
-};
-
-/// What a whole file turned out to be.
-struct Outline {
-  bool is_blank = true;
-  bool is_bare_array = false;
-  bool has_events_key = false;
-  bool ends_among_events = false;
-  bool has_junk = false;             ///< Text among the events that was dropped, and was no event.
-  std::uint64_t dropped_events = 0;  ///< Unreadable, or cut off.
-  DefectLog defects;
 };
 
 /// Walks a trace's outer structure as its text arrives, mending what is broken and noting where.

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/json/defect.hpp"
+#include "trace/defect.hpp"
 
 namespace tracevet::trace {
 

@@ -48,18 +48,13 @@ struct PlainNumber {
   std::size_t size = 0;  ///< 0 if the token is anything else, valid or not.
 
   /// Validates and converts in one pass. Eight bytes after the token must be readable.
-  static PlainNumber read(const char* token) {
+  [[gnu::always_inline]] static PlainNumber read(const char* token) {
     PlainNumber number;
     const char* next = token;
-    const auto take_digits = [&] {
-      const char* first = next;
-      while (number.take_up_to_eight(next) == 8) continue;
-      return static_cast<std::size_t>(next - first);
-    };
-    const std::size_t whole = take_digits();
+    const std::size_t whole = number.take_digits(next);
     if (*next == '.') {
       ++next;
-      number.decimals = take_digits();
+      number.decimals = number.take_digits(next);
       if (number.decimals == 0) return {};
     }
     const bool has_ended = *next == ',' || is_space(*next) || *next == ']' || *next == '}';
@@ -70,8 +65,14 @@ struct PlainNumber {
   }
 
  private:
+  [[gnu::always_inline]] std::size_t take_digits(const char*& next) {
+    const char* first = next;
+    while (take_up_to_eight(next) == 8) continue;
+    return next - first;
+  }
+
   /// Appends the digits at `next`, all at once: a loop would mispredict at each number's end.
-  unsigned take_up_to_eight(const char*& next) {
+  [[gnu::always_inline]] unsigned take_up_to_eight(const char*& next) {
     static_assert(std::endian::native == std::endian::little);
     static constexpr std::array<std::uint32_t, 9> scales{
         1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};

@@ -10,7 +10,7 @@
 
 namespace tracevet::trace {
 
-/// The ways in which a text falls short of strict JSON.
+/// The ways in which a file falls short of strict JSON, or of Perfetto's format.
 enum class Defect : std::uint8_t {
   raw_backslash,
   raw_quote,
@@ -29,9 +29,13 @@ enum class Defect : std::uint8_t {
   malformed_number,
   bad_encoding,
   cut_short,
+  damaged_packet,
+  undefined_id,
+  lost_packets,
+  unmatched_end,
 };
 
-enum class DefectFamily : std::uint8_t { syntax, number, encoding, ending };
+enum class DefectFamily : std::uint8_t { syntax, number, encoding, ending, packets };
 
 struct DefectInfo {
   DefectFamily family;
@@ -58,6 +62,10 @@ inline constexpr auto defect_table = std::to_array<DefectInfo>({
     {DefectFamily::number, "malformed", "malformed number", "quoted"},
     {DefectFamily::encoding, "bad-encoding", "invalid UTF-8", "replaced by U+FFFD"},
     {DefectFamily::ending, "cut-short", "file cut short", "closed"},
+    {DefectFamily::packets, "damaged-packet", "a packet cannot be decoded", "stopped at"},
+    {DefectFamily::packets, "undefined-id", "a packet uses an id that none defines", "dropped"},
+    {DefectFamily::packets, "lost-packets", "the writer has lost packets", "passed over"},
+    {DefectFamily::packets, "unmatched-end", "a slice ends, but never began", "dropped"},
 });
 
 constexpr const DefectInfo& info_of(Defect defect) {

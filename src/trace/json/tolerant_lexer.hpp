@@ -6,18 +6,20 @@
 
 namespace tracevet::trace {
 
+constexpr std::string_view events_key = "\"traceEvents\"";
+
 /// Where a JSON value stands, which decides what may follow it.
 enum class Position : std::uint8_t { key, member, element };
 
 /// Looks ahead in text that may be broken, to guess what its writer meant. It remembers whether it
 /// ever looked past the end, since more text could then change the guess.
-class Lookout {
+class TolerantLexer {
  public:
   static constexpr int end = -1;
 
   /// After `patience` looks at a character it throws LimitPassed. Guesses can cover the same text
   /// again and again, and this is what keeps reading linear.
-  Lookout(std::string_view text, std::int64_t patience) : text_(text), patience_(patience) {}
+  TolerantLexer(std::string_view text, std::int64_t patience) : text_(text), patience_(patience) {}
 
   std::string_view text() const { return text_; }
   std::int64_t patience() const { return patience_; }

@@ -1,4 +1,4 @@
-#include "trace/json/lookout.hpp"
+#include "trace/json/tolerant_lexer.hpp"
 
 #include "trace/json/syntax.hpp"
 #include "trace/limits.hpp"
@@ -25,33 +25,33 @@ bool is_word_character(int character) {
 
 }  // namespace
 
-void Lookout::give_up() {
+void TolerantLexer::give_up() {
   throw LimitPassed("it is so garbled that the search for its events passed the limit on effort");
 }
 
-std::size_t Lookout::after_space(std::size_t index) {
+std::size_t TolerantLexer::after_space(std::size_t index) {
   while (is_space(at(index))) ++index;
   return index;
 }
 
-std::size_t Lookout::before_space(std::size_t index) const {
+std::size_t TolerantLexer::before_space(std::size_t index) const {
   while (index > 0 && is_space(text_[index - 1])) --index;
   return index == 0 ? 0 : index - 1;
 }
 
-bool Lookout::starts_line(std::size_t index) const {
+bool TolerantLexer::starts_line(std::size_t index) const {
   const std::size_t previous = before_space(index);
   return text_.substr(previous, index - previous).find('\n') != std::string_view::npos;
 }
 
-std::size_t Lookout::unescaped_quote(std::size_t from) {
+std::size_t TolerantLexer::unescaped_quote(std::size_t from) {
   for (int next = at(from); next != '"' && next != end; next = at(from)) {
     from += next == '\\' ? 2 : 1;
   }
   return from;
 }
 
-bool Lookout::starts_key(std::size_t index) {
+bool TolerantLexer::starts_key(std::size_t index) {
   if (at(index) == '"') return at(after_space(unescaped_quote(index + 1) + 1)) == ':';
   // One that lost its opening quote.
   const std::size_t first = index;
@@ -59,13 +59,13 @@ bool Lookout::starts_key(std::size_t index) {
   return index > first && at(index) == '"' && at(index + 1) == ':';
 }
 
-bool Lookout::closes_container(std::size_t index) {
+bool TolerantLexer::closes_container(std::size_t index) {
   if (!is_one_of(at(index), "}]")) return false;
   const std::size_t next = after_space(index + 1);
   return at(next) == end || is_one_of(at(next), ",}]{") || (next > index + 1 && starts_key(next));
 }
 
-bool Lookout::may_follow(std::size_t index, Position position) {
+bool TolerantLexer::may_follow(std::size_t index, Position position) {
   const std::size_t next = after_space(index);
   if (position == Position::key) return at(next) == ':';
   if (at(next) == end || closes_container(next)) return true;
@@ -75,7 +75,8 @@ bool Lookout::may_follow(std::size_t index, Position position) {
   return at(key) == end || is_one_of(at(key), ",}") || starts_key(key) || saw_end_;
 }
 
-std::optional<Lookout::StringEnd> Lookout::string_end(std::size_t from, Position position) {
+std::optional<TolerantLexer::StringEnd> TolerantLexer::string_end(std::size_t from,
+                                                                  Position position) {
   const std::size_t quote = unescaped_quote(from);
   const bool found = quote < text_.size();
   if (found && may_follow(quote + 1, position)) return StringEnd{quote, true};
@@ -84,7 +85,8 @@ std::optional<Lookout::StringEnd> Lookout::string_end(std::size_t from, Position
   return found ? std::optional(StringEnd{quote, true}) : std::nullopt;
 }
 
-std::optional<Lookout::StringEnd> Lookout::guess_string_end(std::size_t from, Position position) {
+std::optional<TolerantLexer::StringEnd> TolerantLexer::guess_string_end(std::size_t from,
+                                                                        Position position) {
   // Text that was pasted in raw is often JSON itself, so an end inside brackets is a last resort.
   std::optional<StringEnd> inside_brackets;
   int depth = 0;
@@ -109,7 +111,7 @@ std::optional<Lookout::StringEnd> Lookout::guess_string_end(std::size_t from, Po
   return inside_brackets;
 }
 
-std::size_t Lookout::token_end(std::size_t from, Position position) {
+std::size_t TolerantLexer::token_end(std::size_t from, Position position) {
   std::size_t index = from;
   for (;; ++index) {
     const int next = at(index);
@@ -127,7 +129,7 @@ std::size_t Lookout::token_end(std::size_t from, Position position) {
   return index;
 }
 
-std::size_t Lookout::next_event(std::size_t from) {
+std::size_t TolerantLexer::next_event(std::size_t from) {
   for (std::size_t index = from + 1; at(index) != end; ++index) {
     if (text_[index] == '{') {
       const char previous = text_[before_space(index)];
@@ -144,8 +146,7 @@ std::size_t Lookout::next_event(std::size_t from) {
   return text_.size();
 }
 
-std::size_t Lookout::next_header_key(std::size_t from) {
-  constexpr std::string_view events_key = "\"traceEvents\"";
+std::size_t TolerantLexer::next_header_key(std::size_t from) {
   for (std::size_t index = from + 1; at(index) != end; ++index) {
     if (text_[index] == '}' && at(after_space(index + 1)) == end) return index;
     if (text_[index] != '"') continue;
