@@ -8,9 +8,11 @@
 namespace tracevet::backend {
 namespace {
 
-constexpr std::array text_keys{"device",       "activity",  "version",        "collectives",
-                               "graph",        "compiler",  "module",         "tracer",
-                               "architecture", "warp_size", "metrics_config", "teardown"};
+constexpr std::array text_keys{
+    "device",         "activity",      "version",        "collectives",  "graph",
+    "compiler",       "module",        "tracer",         "architecture", "warp_size",
+    "metrics_config", "teardown",      "eager_reattach", "record_limit", "hide_stream_waits",
+    "request_types",  "optional_types"};
 constexpr std::array list_keys{"metrics",         "metrics_activities",  "metrics_gates",
                                "wait_records",    "metrics_environment", "kernelless_collectives",
                                "healthy_warnings"};

@@ -15,6 +15,8 @@ UNSUPPORTED = {
 }
 # The real profiler does wrong here whatever the device, in a way that the worker itself sees.
 FAILED = {"odd-paths"}
+# Kineto reads its variables once in a process. These have no code of their own for any GPU.
+NEED_NEW_KINETO = ("on-demand", "kineto-")
 
 
 def profile_host(*, activities, **options):
@@ -27,6 +29,8 @@ def run_all(gpu, folder):
     torch.set_num_threads(1)  # OpenMP would wait for threads that the fork left behind.
     replies = {}
     for name in scenario_names():
+        if name.startswith(NEED_NEW_KINETO):
+            continue
         (folder / name).mkdir()
         ranks = load_scenario(name).ranks
         replies[name] = gpu.run(name, rank=ranks - 1, world_size=ranks, folder=folder / name)

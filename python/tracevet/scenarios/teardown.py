@@ -3,12 +3,15 @@
 import os
 import time
 
+from torch.profiler import ProfilerActivity
+
 from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
 from tracevet.scenarios._options import detach_after_recordings
 from tracevet.worker.device import Device
+from tracevet.worker.errors import ProfilerError
 from tracevet.worker.scenario import Rig, scenario
 
-ROUNDS = 3
+ROUNDS = 4
 HASTY_RECORDINGS = 5
 COUNT = 4
 PATIENCE = 5  # In seconds.
@@ -32,11 +35,21 @@ def run(rig: Rig) -> None:
     vector = warmed_up_vector(rig.device)
 
     for index in range(ROUNDS):
+        if index == ROUNDS // 2 and rig.device.backend.eager_reattach:
+            os.environ[rig.device.backend.eager_reattach] = "1"
         with rig.recorder.record(f"trace-{index}") as trace:
             negate(vector, COUNT)
             lasting_threads = threads()
         expect_negations(trace, COUNT)
         await_teardown(rig.device, lasting_threads)
+
+    # With no call to the device a teardown stays due, and must not be started again meanwhile.
+    for _ in range(HASTY_RECORDINGS):
+        with rig.recorder.session(synchronize=False, activities=[ProfilerActivity.CPU]):
+            pass
+    if (waiting := len(threads() - lasting_threads)) > 1:
+        raise ProfilerError(f"{waiting} threads wait to detach the tracer, where one would do")
+    await_teardown(rig.device, lasting_threads)
 
     # These need only survive: a teardown that is still due takes the tracer from the next one.
     for _ in range(HASTY_RECORDINGS):

@@ -27,6 +27,11 @@ class Backend:
     graph: str | None = None  # The graph class in the device's module.
     compiler: str | None = None  # What Inductor generates: "triton" or "c++".
     teardown: str | None = None  # The variable that, at 1, detaches the tracer after a recording.
+    eager_reattach: str | None = None  # The variable that, if set, attaches it again at once.
+    record_limit: str | None = None  # A line for KINETO_CONFIG that keeps 1,000 to 17,000 kernels.
+    hide_stream_waits: str | None = None  # One that leaves the first of `wait_records` out.
+    request_types: str | None = None  # ACTIVITY_TYPES, if the default ones leave its calls out.
+    optional_types: str | None = None  # More of them, which only a request can ask for.
     metrics: Sequence[str] = ()  # Hardware metrics that are above zero for a matrix product.
     metrics_activities: Sequence[str] = ()  # The activity types to trace beside them.
     metrics_config: str | None = None  # Or a custom_profiler_config that asks for `{metrics}`.

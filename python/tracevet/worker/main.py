@@ -51,15 +51,23 @@ def main() -> None:
     # A finished scenario shuts down in full, since profilers crash there too. One cut short may
     # have left a recording open or a peer waiting, and shutting down could hang on either.
     outcome = reply.get("outcome", "done")
+    if outcome == "failed":
+        _finalize_overlay()
     if outcome != "done" or request["action"] not in ("run", "pytest"):
         _exit_now(0 if outcome in ("done", "unsupported") else 1)
     # Unloading PyTorch takes ten times as long as most scenarios, so only fresh workers do it.
     if is_forked:
-        from tracevet.worker.overlay import finalize_overlay
-
         atexit._run_exitfuncs()
-        finalize_overlay()
+        _finalize_overlay()
         _exit_now(0)
+
+
+def _finalize_overlay() -> None:
+    """Not under a recording that was left open, which other threads may still write to."""
+    from tracevet.worker.overlay import finalize_overlay
+
+    if not getattr(sys.modules.get("torch.autograd.profiler"), "_is_profiler_enabled", False):
+        finalize_overlay()
 
 
 def _show_stacks_on_signals() -> None:

@@ -36,6 +36,11 @@ class Trace:
         if self.has_device_work:
             self.expect(spec)
 
+    def expect_header(self, **values: Any) -> None:
+        """For a trace that has a session. None means that the key must be absent."""
+        assert self.session is not None
+        self.session.header |= values
+
     def allow(self, *ids: str) -> None:
         """Names warnings, or findings of `session-facts` and `device-records`, that a healthy
         PyTorch draws here. Each is a glob for a RULE/CODE, or for a whole id."""

@@ -65,6 +65,16 @@ class Witness:
         self._session: Session | None = None
         self._clock_offset = 0
 
+    @classmethod
+    def of_request(cls, start: Moment, stop: Moment) -> Session:
+        """For a recording that Kineto made by itself, having been asked from outside."""
+        witness = cls({"activities": None}, set())
+        witness._prepared(start)
+        witness._started(start)
+        witness._stopped(stop)
+        assert witness.finished is not None
+        return witness.finished
+
     @contextmanager
     def watch(self) -> Iterator[None]:
         """PyTorch's Python code goes through these functions to its C++, however it is used."""
