@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-BACKENDS = ["cpu", "soft"]
+BACKENDS = ["cpu", "soft", "cuda-sim"]
 # The compile commands of ./dev's own build, so that ccache has the answers.
 AS_DEV_BUILDS = ["build-dir=build/pip", "cmake.define.TRACEVET_WERROR=ON"]
 
@@ -38,13 +38,13 @@ class Installation:
         self.run(self.python, "-m", "pip", "install", "--quiet", *pip_arguments, CXX=compiler)
         self.lend_torch()
 
-    def run(self, *command: str | Path, **variables: str) -> str:
+    def run(self, *command: str | Path, status: int = 0, **variables: str) -> str:
         environment = {**self.environment, **variables}
         done = subprocess.run(
             command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, text=True
         )
         words = " ".join(map(str, command))
-        require(done.returncode == 0, f"status {done.returncode} from {words}\n{done.stdout}")
+        require(done.returncode == status, f"status {done.returncode} from {words}\n{done.stdout}")
         return done.stdout
 
     def lend_torch(self) -> None:
@@ -60,6 +60,13 @@ class Installation:
         report = self.run(self.binary, "run", "gemm", *backends, "--format=json", "--out=out")
         statuses = {each["backend"]: each["status"] for each in json.loads(report)["results"]}
         require(statuses == dict.fromkeys(BACKENDS, "pass"), f"gemm did not pass: {statuses}")
+
+    def check_reduces(self) -> None:
+        run = [self.binary, "run", "gemm", "--inject=kernel-no-flow", "--out=faulty"]
+        self.run(*run, status=1)
+        report = self.run(self.binary, "reduce", "faulty/soft/gemm/trace.json", "-o", "small.json")
+        require("flow-paired" in report, f"reduce kept another failure:\n{report}")
+        self.run(self.binary, "check", "small.json", status=1)
 
     def check_package_is_its_own(self) -> None:
         path = self.run(self.python, "-c", "import tracevet; print(tracevet.__file__)").strip()
@@ -93,10 +100,11 @@ def try_wheel(folder: Path, wheel: Path, toolchain: Path) -> None:
     installation.check_package_is_its_own()
     installation.check_licences()
     installation.check_suite_runs()
+    installation.check_reduces()
     installation.check_passes_tests()
     (glibc,) = toolchain.glob("*/sysroot/lib64/libc-2.28.so")
     installation.check_needs_only(glibc.parent)
-    print(f"packages: {wheel.name} passes gemm on cpu and soft, and runs on glibc 2.28")
+    print(f"packages: {wheel.name} works, also on glibc 2.28")
 
 
 def try_git(folder: Path) -> None:
@@ -104,7 +112,8 @@ def try_git(folder: Path) -> None:
     installation = Installation(folder, *settings, f"git+{ROOT.as_uri()}")
     installation.check_package_is_its_own()
     installation.check_suite_runs()
-    print("packages: the last commit, installed from git+file://, passes gemm on cpu and soft")
+    installation.check_reduces()
+    print("packages: the last commit, installed from git+file://, works")
 
 
 def main(toolchain: Path, wheel: Path) -> None:

@@ -24,9 +24,9 @@ def files(tmp_path):
     (tmp_path / "names.txt").write_text("xe4_gemm\n")
 
 
-def test_the_first_screen(tracevet, shared):
+def test_the_first_screen(tracevet):
     command, shown = re.search(r"^\$ tracevet (check .*?)\n(.*?)```", README, re.M | re.S).groups()
-    done = tracevet(*command.replace("../shared", str(shared)).split())
+    done = tracevet(*command.split(), cwd=ROOT)
     assert done.status == 1
     assert re.match(".*".join(map(re.escape, shown.split("…"))), done.out, re.S)
 
