@@ -44,6 +44,15 @@ bool keep_copy(const fs::path& file, const fs::path& displaced, const std::strin
   return true;
 }
 
+void keep_copies(const fs::path& clone, const Git::Words& names, const Tell& tell) {
+  const fs::path displaced = notes_of_clone(clone) / "displaced";
+  const auto keep = [&](const auto& name) { return keep_copy(clone / name, displaced, name); };
+  if (const auto kept = std::ranges::count_if(names, keep); kept > 0) {
+    tell(fmt::format("resetting {} in the clone; what they held is in {}",
+                     util::count_of(kept, "changed file"), util::quote(displaced.native())));
+  }
+}
+
 void keep_what_a_reset_destroys(const fs::path& clone, const std::string& commit,
                                 const Tell& tell) {
   const Git git(clone);
@@ -52,12 +61,7 @@ void keep_what_a_reset_destroys(const fs::path& clone, const std::string& commit
   Git::Words doomed =
       git.list({"diff", "--name-only", "--no-renames", "--diff-filter=A", "-z", "HEAD", commit});
   std::ranges::move(git.changed_files({"HEAD"}), std::back_inserter(doomed));
-  const fs::path displaced = notes_of_clone(clone) / "displaced";
-  const auto keep = [&](const auto& name) { return keep_copy(clone / name, displaced, name); };
-  if (const auto kept = std::ranges::count_if(doomed, keep); kept > 0) {
-    tell(fmt::format("resetting {} in the clone; what they held is in {}",
-                     util::count_of(kept, "changed file"), util::quote(displaced.native())));
-  }
+  keep_copies(clone, doomed, tell);
 }
 
 }  // namespace tracevet::integrate

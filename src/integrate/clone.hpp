@@ -26,6 +26,8 @@ util::File lock_checkout(const std::filesystem::path& checkout, const std::files
 /// Returns false if there is no such file, or that text is there already.
 bool keep_copy(const std::filesystem::path& file, const std::filesystem::path& displaced,
                const std::string& name);
+/// Copies these files of a clone that is about to be reset, and says where to.
+void keep_copies(const std::filesystem::path& clone, const Git::Words& names, const Tell& tell);
 /// Copies each file that a forced checkout of `commit` would lose.
 void keep_what_a_reset_destroys(const std::filesystem::path& clone, const std::string& commit,
                                 const Tell& tell);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "integrate/digest.hpp"
+#include "integrate/scripts.hpp"
 #include "util/file.hpp"
 #include "util/glob.hpp"
 #include "util/regex.hpp"
@@ -125,10 +126,43 @@ Names untracked_files(const fs::path& folder, Submodules submodules) {
   return names;
 }
 
+Names overlooked_files(const fs::path& checkout) {
+  if (!is_in_git(checkout)) return {};
+  Names names;
+  for (const fs::path& each : Git(checkout).checkouts()) {
+    for (const std::string& line : Git(checkout / each).list({"ls-files", "-v", "-z"})) {
+      if (line[0] == 'S' || (line[0] >= 'a' && line[0] <= 'z'))
+        names.push_back((each / line.substr(2)).lexically_normal());
+    }
+  }
+  return names;
+}
+
 bool may_be_source(const fs::path& path) {
   constexpr std::uintmax_t largest_source = 4 << 20;
   return fs::is_symlink(path) || (fs::is_regular_file(path) && access(path.c_str(), R_OK) == 0 &&
                                   fs::file_size(path) <= largest_source && !is_being_written(path));
+}
+
+bool is_named_as_source(const std::string& name) {
+  static const util::Regex ending(R"(\.(c|cc|cpp|cu|cuh|h|hpp|hip|inc|py|yaml)$|CMakeLists\.txt$)");
+  return ending.is_found_in(name);
+}
+
+bool is_host_code(const std::string& name) {
+  return !name.ends_with(".md") &&
+         util::any_matches(
+             {"torch/*", "aten/*", "c10/*", "caffe2/*", "cmake/*", "third_party/*", "torchgen/*",
+              "tools/autograd/*", "CMakeLists.txt", "setup.py", "build_variables.bzl"},
+             name);
+}
+
+Names new_host_code(const Settings& settings) {
+  Names names = untracked_files(settings.checkout, Submodules::leave_out);
+  std::erase_if(names, [&](const std::string& name) {
+    return is_within(name, settings.submodule) || !is_host_code(name) || !is_named_as_source(name);
+  });
+  return names;
 }
 
 void hold_sources(const Settings& settings) {
@@ -149,9 +183,11 @@ std::string digest_candidate(const Settings& settings) {
       list_sources(settings, files_of(settings.candidate, {"--cached", "--others"})));
 }
 
-std::string digest_recipe(const Settings& settings, const Variables& changed) {
+std::string digest_recipe(const Settings& settings, const Names& commands,
+                          const Variables& changed) {
   const Recipe& recipe = settings.recipe;
-  Names scripts = settings.inputs;
+  Names scripts = scripts_named_in(commands, settings);
+  std::ranges::copy(settings.inputs, std::back_inserter(scripts));
   if (!recipe.setup.empty()) scripts.push_back(fs::canonical(recipe.setup));
   Variables variables = current_environment();
   std::erase_if(variables, [&](const auto& entry) {

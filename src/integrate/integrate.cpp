@@ -4,6 +4,7 @@
 #include "integrate/source/route.hpp"
 #include "suite/out_folder.hpp"
 #include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace tracevet::integrate {
 namespace {
@@ -21,8 +22,9 @@ bool may_overlay(const Recipe& recipe, const Options& options) {
 
 [[noreturn]] void refuse(const Obstacle& obstacle, const Recipe& recipe) {
   throw util::Error(
-      "cannot overlay the change, as {}{}\n  = {}", obstacle.reason,
+      "cannot overlay the change, as {}{}{}\n  = {}", util::printable(obstacle.reason),
       obstacle.places.empty() ? "" : '\n' + obstacle.places,
+      obstacle.change.empty() ? "" : "\n  = " + obstacle.change,
       recipe.build.empty()
           ? "name another PyTorch with --python, or give [integrate] a host and its 'build'"
           : "leave out --route overlay, to build PyTorch with the change");
@@ -53,9 +55,13 @@ model::Integration integrate(const backend::Registry& registry, const check::Che
   if (may_overlay(settings.recipe, options)) {
     auto result = overlay_or_refuse(registry, checker, settings, options);
     if (auto* tested = std::get_if<model::Integration>(&result)) return std::move(*tested);
-    notices.push_back(
-        {model::Severity::note, "chose the source route, as " + std::get<Obstacle>(result).reason});
-    if (!options.dry_run) options.run.on_stage(notices.back().message);
+    const Obstacle& obstacle = std::get<Obstacle>(result);
+    for (const std::string& note :
+         {"chose the source route, as " + obstacle.reason, obstacle.change}) {
+      if (note.empty()) continue;
+      notices.push_back({model::Severity::note, note});
+      if (!options.dry_run) options.run.on_stage(note);
+    }
   } else if (!options.base.empty()) {
     throw util::Error("--base is for an overlay, which needs 'build_kineto'; leave it out");
   }

@@ -39,6 +39,12 @@ bool is_unsteady(const Result& result) {
   return result.status() == Status::flaky || (result.verdict.known && result.verdict.known->flaky);
 }
 
+/// It ended before any trace of its could be judged, and nobody had expected that.
+bool was_cut_short(const Result& result) {
+  const Status status = result.outcome.status;
+  return result.fails() && is_failure(status) && status != Status::fail;
+}
+
 /// The candidate's result, less the findings that the stock run has too.
 Result news_of(Result result, const Outcome& stock) {
   const std::vector<Finding> findings = stock.findings();
@@ -101,9 +107,12 @@ class Comparer {
       ++totals.compared;
       totals.backends.insert(candidate.backend);
     }
+    if (candidate.outcome.was_tested() && !was_cut_short(candidate))
+      judged_.insert(candidate.backend);
     Result news = news_of(candidate, stock.outcome);
     if (auto broken = regression(candidate, stock)) {
       ++totals.broke;
+      judged_.insert(candidate.backend);
       news.verdict = std::move(*broken);
     } else if (const std::vector<Failure> gone = cured(candidate, stock); !gone.empty()) {
       ++totals.fixed;
@@ -131,6 +140,15 @@ class Comparer {
     }
     if (failing_anyway_ > 0)
       note(util::count_of(failing_anyway_, "result") + " failed with or without the change");
+    for (const std::string& backend : totals.backends) {
+      if (judged_.contains(backend)) continue;
+      comparison_.changes.notices.push_back(
+          {Severity::error,
+           fmt::format("nothing was tested on {}, as everything there crashed, hung or raised an "
+                       "error, with or without the change",
+                       backend),
+           true});
+    }
     if (!totals.stock.empty()) {
       const std::vector<std::string> diff{"tracevet", "diff", totals.stock, totals.candidate};
       note(fmt::format("for all that the change altered, see `{}`", util::shell_join(diff)));
@@ -146,6 +164,7 @@ class Comparer {
   Comparison comparison_;
   std::map<std::string, std::vector<Result>> cures_;  ///< By the code that is gone.
   std::size_t failing_anyway_ = 0;
+  std::set<std::string> judged_;  ///< The back ends on which a result says something of the change.
 };
 
 }  // namespace

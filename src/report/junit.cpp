@@ -88,11 +88,14 @@ std::string JUnit::render(const model::Summary& summary, const Style& /*style*/)
                      result.verdict.reason, result_text(result, {}), result.outcome.duration,
                      result.simulated});
   }
+  // A run can do without a step that failed, such as the build of a baseline.
+  const bool has_passed = summary.exit_status() == model::ExitStatus::as_expected;
   for (const model::Source& source : summary.sources) {
     for (const auto& [name, status, command, log, duration] : source.steps) {
-      const std::string_view outcome = status == model::StepStatus::failed    ? "error"
-                                       : status == model::StepStatus::planned ? "skipped"
-                                                                              : "";
+      const bool has_failed = status == model::StepStatus::failed;
+      std::string_view outcome =
+          has_failed || status == model::StepStatus::planned ? "skipped" : "";
+      if (has_failed && !has_passed) outcome = "error";
       cases.push_back({"steps", name, outcome, name_of(status), log, command, duration});
     }
   }

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from hosts import Project
+from kinetos import Kineto
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +18,13 @@ def pristine_project(tmp_path_factory):
 def project(tracevet, pristine_project):
     shutil.copytree(pristine_project, tracevet.folder, dirs_exist_ok=True)
     return Project(tracevet)
+
+
+@pytest.fixture
+def kineto(tracevet):
+    return Kineto(tracevet)
+
+
+@pytest.fixture(params=["", "third_party/kineto"], ids=["alone", "in-pytorch"])
+def either(tracevet, request):
+    return Kineto(tracevet, request.param)

@@ -4,84 +4,9 @@ import json
 
 import pytest
 
-from forwarders import FORWARDER, NO_FLOWS, matching_headers
+from forwarders import FORWARDER, NO_FLOWS
 from hosts import commit, git
-
-BUILD = """
-mkdir -p build && c++ -x c -shared -fPIC libkineto/src/*.c -o build/libkineto.so
-cat libkineto/src/version.txt >> "$JOURNAL"
-"""
-SOURCE = "libkineto/src/init.c"
-HEADER = "libkineto/include/libkineto.h"
-
-
-class Kineto:
-    """A checkout whose first commit has PyTorch's headers, alone or as a folder of a host."""
-
-    def __init__(self, tracevet, folder=""):
-        self.tracevet, self.top = tracevet, tracevet.folder / "checkout"
-        self.root = self.top / folder
-        self.journal = tracevet.folder / "journal"
-        matching_headers(self.root / "libkineto/include")
-        self.write({SOURCE: FORWARDER, "libkineto/src/version.txt": "old\n"})
-        self.first = commit(
-            self.top, {".gitignore": "tracevet-out/\n", "torch/a.py": ""}, "Release"
-        )
-        self.configure()
-
-    def configure(self, **keys):
-        keys = {"build_kineto": BUILD, "library": "build/libkineto.so", **keys}
-        lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
-        text = "\n".join(["[integrate]", 'scenarios = ["fwd-bwd"]', *lines])
-        (self.top / "tracevet.toml").write_text(text)
-
-    def write(self, files):
-        for name, text in files.items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_text(text)
-
-    def append(self, name, text):
-        self.write({name: (self.root / name).read_text() + text})
-
-    def move_on(self):
-        """Later commits change a public header, and the source that the change will touch."""
-        self.append(HEADER, "int newer();\n")
-        self.write({SOURCE: "int later;\n" + FORWARDER, "libkineto/src/version.txt": "new\n"})
-        self.write({"libkineto/test/new_test.cpp": ""})
-        commit(self.top, {}, "Move on")
-
-    def integrate(self, *arguments, backend=("--backend", "cpu"), env=None):
-        words = ("integrate", *backend, "--format", "json", *arguments)
-        return self.tracevet(
-            *words, cwd=self.top, env={"JOURNAL": str(self.journal), **(env or {})}
-        )
-
-    def built(self):
-        versions = self.journal.read_text().split() if self.journal.exists() else []
-        self.journal.write_text("")
-        return versions
-
-    def state(self):
-        files = (path for path in self.top.rglob("*") if "tracevet-out" not in path.parts)
-        return {path: path.read_bytes() for path in files if path.is_file()}
-
-
-@pytest.fixture
-def kineto(tracevet):
-    return Kineto(tracevet)
-
-
-@pytest.fixture(params=["", "third_party/kineto"], ids=["alone", "in-pytorch"])
-def either(tracevet, request):
-    return Kineto(tracevet, request.param)
-
-
-def said(done):
-    return "\n".join(notice["message"] for notice in done.json["notices"])
-
-
-def steps(done):
-    return {step["name"]: step["status"] for step in done.json["steps"]}
+from kinetos import BUILD, HEADER, SOURCE, Kineto, said, steps
 
 
 def test_an_edit_is_compared_with_a_baseline_that_is_kept(kineto):
@@ -110,11 +35,13 @@ def test_an_edit_is_compared_with_a_baseline_that_is_kept(kineto):
     assert (merged.status, "broke 0 and fixed 0 of 1" in merged.out) == (0, True)
 
 
-def test_the_baseline_is_made_again_when_what_it_depends_on_changes(kineto):
+def test_the_baseline_is_made_again_when_what_it_depends_on_changes(tracevet):
     """Each build of the change fails, which saves the time of testing it."""
+    kineto = Kineto(tracevet, "third_party/kineto")
     script = BUILD + "! grep -q edited libkineto/src/version.txt"
-    kineto.configure(build_kineto='bash -e "$TRACEVET_CANDIDATE/build.sh"')
-    kineto.write({"build.sh": script, "libkineto/src/version.txt": "edited\n"})
+    kineto.configure(build_kineto='bash -e "$TRACEVET_CONFIG_DIR/my build.sh"')
+    (kineto.top / "my build.sh").write_text(script)
+    kineto.write({"libkineto/src/version.txt": "edited\n"})
 
     def rebuilds(*arguments, **options):
         assert "the build step failed" in kineto.integrate(*arguments, **options).err
@@ -122,7 +49,7 @@ def test_the_baseline_is_made_again_when_what_it_depends_on_changes(kineto):
 
     assert rebuilds()
     assert not rebuilds(env={"UNRELATED": "1"})
-    kineto.write({"build.sh": "# Another flag.\n" + script})
+    (kineto.top / "my build.sh").write_text("# Another flag.\n" + script)
     assert rebuilds()
     assert rebuilds(env={"CXXFLAGS": "-O1"})
     assert kineto.tracevet("report", "checkout/tracevet-out").status == 2
@@ -209,6 +136,37 @@ def test_a_command_that_builds_the_change_both_times_hides_no_bug(kineto):
     done = kineto.integrate()
     assert done.status == 1, done.err
     assert "makes no difference to the library" in said(done)
+
+    # That run had the bug, so it must not serve as the baseline of the next edit.
+    kineto.append(SOURCE, "int unrelated = 1;")
+    assert kineto.integrate().status == 1
+
+
+def test_the_library_of_an_earlier_run_is_never_tested(kineto):
+    old = kineto.tracevet.folder / "checkout.tracevet-work/overlay-cpu/kineto/build/libkineto.so"
+    kineto.configure(build_kineto=BUILD + "false")
+    assert (kineto.integrate().status, old.exists()) == (2, True)
+    kineto.configure(build_kineto=BUILD.replace("libkineto.so", "renamed.so"))
+    kineto.append(SOURCE, NO_FLOWS)
+    done = kineto.integrate()
+    assert (done.status, "'build_kineto' left no" in done.err) == (2, True), done.err
+
+
+def test_a_change_that_mends_the_base_passes_in_every_format(kineto):
+    commit(kineto.top, {SOURCE: "int nothing_of_kinetos;"})
+    kineto.write({SOURCE: FORWARDER})
+    done = kineto.integrate("--format", "junit=../junit.xml")
+    assert (done.status, steps(done)["baseline"]) == (0, "failed"), done.err
+    assert "cannot be tested without the change" in said(done)
+    assert "<error" not in (kineto.tracevet.folder / "junit.xml").read_text()
+
+
+def test_a_crash_of_everything_on_both_sides_is_no_pass(kineto):
+    crash = NO_FLOWS.replace("{}", "{ __builtin_trap(); }")
+    commit(kineto.top, {SOURCE: FORWARDER + crash})
+    kineto.append(SOURCE, "int unrelated = 1;")
+    done = kineto.integrate()
+    assert (done.status, "nothing was tested on cpu" in done.err) == (2, True), done.err
 
 
 def test_the_back_ends_are_those_that_the_library_has(kineto):

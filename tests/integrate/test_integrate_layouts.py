@@ -76,3 +76,29 @@ def test_the_change_in_a_host_survives_a_kill(plain):
     plain.configure(build="false", candidate="the host")
     assert plain.build().status == 2
     assert plain.state() == before
+
+
+def test_an_overlay_first_undoes_what_a_killed_build_left(plain):
+    plain.configure(prepare=[CONVERT, HANG])
+    before = plain.state()
+    with hanging_build(plain) as (process, compiler):
+        process.kill()
+    wait_until(lambda: not is_running(compiler))
+    plain.configure(build_kineto="false", library="lib.so")
+    assert "restored" in plain.integrate("--route", "overlay").err
+    assert plain.state() == before
+    assert git(plain.candidate, "status", "--porcelain") == ""
+
+
+def test_a_host_is_built_again_when_a_new_or_overlooked_file_changes(plain):
+    plain.configure(candidate="the host", build='bash "${TRACEVET_CONFIG_DIR}"/build.sh')
+    git(plain.host, "update-index", "--assume-unchanged", "main.txt")
+    (plain.host / "torch").mkdir()
+    files = [plain.root / "build.sh", plain.host / "torch/new.cpp", plain.host / "main.txt"]
+    for file in files:
+        file.write_text("true")
+    assert plain.build().status == 0
+    assert plain.build().json["steps"][-1]["status"] == "reused"
+    for file in files:
+        file.write_text("true # Edited.")
+        assert plain.build().json["steps"][-1]["status"] == "done", file

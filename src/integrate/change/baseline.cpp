@@ -18,8 +18,8 @@ namespace {
 
 constexpr const char* stamp_name = ".tracevet-baseline";
 
-/// A script of the candidate's builds the baseline too, as it is now.
-Listing changed_scripts(const Settings& settings, const Change& change) {
+/// A command may read a file of the candidate's for the baseline too, as it is now.
+Listing changed_inputs(const Settings& settings, const Change& change) {
   const std::string commands = util::join(settings.recipe.build_kineto, "\n");
   std::vector<std::string> names = change.files;
   std::erase_if(names, [&](const auto& name) { return commands.find(name) == std::string::npos; });
@@ -52,10 +52,10 @@ std::string digest_baseline(const Settings& settings, const Change& change, cons
                             const Installation& pytorch, const suite::RunOptions& run,
                             const Variables& set_up) {
   return digest_listing({{"kineto", plan.before},
-                         {"base", change.base},
+                         {"base", change.base.commit + change.base.host_commit},
                          {"settings", util::fingerprint(fs::canonical(settings.config_file))},
-                         {"recipe", digest_recipe(settings, set_up)},
-                         {"scripts", digest_listing(changed_scripts(settings, change))},
+                         {"recipe", digest_recipe(settings, settings.recipe.build_kineto, set_up)},
+                         {"inputs", digest_listing(changed_inputs(settings, change))},
                          {"pytorch", pytorch.identity()},
                          {"tracevet", util::sha256_of_file("/proc/self/exe")},
                          {"scenarios", digest_listing(own_scenarios(run.settings))},
@@ -72,6 +72,8 @@ std::string Baseline::stamp(bool is_of_all) const {
 void Baseline::keep() const {
   util::write_verbatim(folder_ / stamp_name, stamp(backends_.empty()));
 }
+
+void Baseline::revoke() const { util::write_verbatim(folder_ / stamp_name, ""); }
 
 std::optional<model::RunReport> Baseline::load() const {
   if (!fs::exists(folder_ / stamp_name)) return std::nullopt;

@@ -29,6 +29,8 @@ class Baseline {
   std::optional<model::RunReport> load() const;
   /// Notes that the run which has just ended in the folder may be reused.
   void keep() const;
+  /// Takes that back.
+  void revoke() const;
 
  private:
   std::string stamp(bool is_of_all) const;

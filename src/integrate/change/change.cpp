@@ -1,11 +1,11 @@
 #include "integrate/change/change.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "integrate/git.hpp"
 #include "integrate/inputs.hpp"
 #include "util/error.hpp"
-#include "util/glob.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::integrate {
@@ -14,53 +14,46 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Remote branches come first, since the user's own commits may be on a local `main`.
-std::string default_base(const Git& git) {
-  for (const Git::Words& patterns :
-       {Git::Words{"refs/remotes/*/HEAD", "refs/remotes/*/main", "refs/remotes/*/master"},
-        Git::Words{"refs/heads/main", "refs/heads/master"}}) {
-    Git::Words listing{"for-each-ref", "--format=%(objectname)"};
-    listing.insert(listing.end(), patterns.begin(), patterns.end());
-    const std::string tips = git.ask(listing);
-    Git::Words question{"merge-base", "HEAD"};
-    for (const std::string_view tip : util::lines_of(tips)) question.emplace_back(tip);
-    if (const auto commit = git.try_ask(question)) return *commit;
-  }
-  return git.ask({"rev-parse", "--verify", "HEAD"});
-}
-
-/// A branch that has moved on since the candidate left it holds work that is not the candidate's.
-std::string named_base(const Git& git, const fs::path& folder, const std::string& name) {
-  const auto commit =
-      git.try_ask({"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
-  if (!commit) {
-    throw util::Error("{} has no commit {}; fetch it, or correct --base",
-                      util::quote(folder.native()), util::quote(name));
-  }
-  return git.try_ask({"merge-base", "HEAD", *commit}).value_or(*commit);
-}
-
 Git::Words differing_files(const Git& git, const std::string& base) {
   return git.list({"diff", "--name-only", "--no-renames", "--relative", "--ignore-submodules=dirty",
                    "-z", base, "--", "."});
 }
 
-/// A build folder that git does not ignore still names the user's checkout as its source.
-bool is_of_a_build(const fs::path& root, const fs::path& name) {
-  for (fs::path folder = name.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-    if (fs::exists(root / folder / "CMakeCache.txt")) return true;
-  }
-  return false;
-}
-
-Git::Words new_sources(const Settings& settings) {
-  const fs::path& root = settings.candidate;
-  Git::Words names = untracked_files(root, Submodules::leave_out);
+/// Those of the files that git was told to overlook whose text is not the index's.
+Git::Words overlooked_edits(const fs::path& root) {
+  const Git git(root);
+  Git::Words names = overlooked_files(root);
   std::erase_if(names, [&](const std::string& name) {
-    return !may_be_source(root / name) || is_of_a_build(root, name) ||
-           name == settings.recipe.library;
+    if (!fs::is_regular_file(fs::symlink_status(root / name))) return true;
+    const auto staged = git.try_ask({"rev-parse", "--verify", "--quiet", ":0:./" + name});
+    return !staged || *staged == git.ask({"hash-object", "--", name});
   });
   return names;
+}
+
+/// A build folder that git does not ignore still names the user's checkout as its source.
+std::optional<fs::path> build_folder_of(const fs::path& root, const fs::path& name) {
+  for (fs::path folder = name.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    if (fs::exists(root / folder / "CMakeCache.txt")) return root / folder;
+  }
+  return std::nullopt;
+}
+
+void add_new_files(const Settings& settings, Change& change) {
+  const fs::path& root = settings.candidate;
+  for (const std::string& name : untracked_files(root, Submodules::leave_out)) {
+    const auto build = build_folder_of(root, name);
+    if (!build && may_be_source(root / name) && name != settings.recipe.library) {
+      change.files.push_back(name);
+      continue;
+    }
+    // A build among the sources hides the user's new files among its own.
+    const bool is_generated = build && (!fs::exists(*build / "CMakeLists.txt") ||
+                                        name.find("CMakeFiles/") != std::string::npos);
+    const bool is_another_checkout = name.ends_with('/') && !name.starts_with('.');
+    if (!is_generated && (is_another_checkout || is_named_as_source(name)))
+      change.stray_files.push_back(name);
+  }
 }
 
 /// A work tree takes each submodule at a commit.
@@ -72,33 +65,36 @@ void require_committed_submodules(const fs::path& root) {
   }
 }
 
-Git::Words changed_host_code(const Settings& settings, const std::string& base) {
-  const Git host(settings.checkout);
-  // If the candidate is a submodule, its base is no commit of the host's.
-  const bool is_own = host.try_ask({"cat-file", "-e", base}).has_value();
-  Git::Words names = differing_files(host, is_own ? base : default_base(host));
-  std::erase_if(names, [&](const std::string& name) {
-    return is_within(name, settings.submodule) || name.ends_with(".md") ||
-           !util::any_matches({"torch/*", "aten/*", "c10/*", "caffe2/*", "cmake/*", "third_party/*",
-                               "torchgen/*", "CMakeLists.txt", "setup.py"},
-                              name);
-  });
-  return names;
+void add_host_files(const Settings& settings, Change& change) {
+  for (const std::string& name : differing_files(Git(settings.checkout), change.base.host_commit)) {
+    if (is_within(name, settings.submodule) || settings.checkout / name == settings.config_file)
+      continue;
+    (is_host_code(name) ? change.host_code : change.other_host_files).push_back(name);
+  }
+  // These do not rule out an overlay, since converting the host for ROCm leaves many.
+  std::ranges::move(new_host_code(settings), std::back_inserter(change.stray_files));
 }
 
 }  // namespace
 
-Change Change::find(const Settings& settings, const std::string& base) {
+Change Change::find(const Settings& settings, const Base& base) {
   const fs::path& root = settings.candidate;
-  const Git git(root);
   require_committed_submodules(root);
-  Change change{.base = base.empty() ? default_base(git) : named_base(git, root, base)};
-  change.files = differing_files(git, change.base);
-  std::ranges::move(new_sources(settings), std::back_inserter(change.files));
-  std::erase_if(change.files,
-                [&](const auto& name) { return root / name == settings.config_file; });
-  if (settings.is_in_place()) change.host_files = changed_host_code(settings, change.base);
+  Change change{.base = base, .files = differing_files(Git(root), base.commit)};
+  std::ranges::move(overlooked_edits(root), std::back_inserter(change.files));
+  add_new_files(settings, change);
+  std::set<std::string> seen;
+  std::erase_if(change.files, [&](const std::string& name) {
+    return root / name == settings.config_file || !seen.insert(name).second;
+  });
+  if (settings.is_in_place()) add_host_files(settings, change);
   return change;
+}
+
+std::string Change::describe() const {
+  return fmt::format("the change is to {}, since {}; --base names another commit",
+                     files.empty() ? "no file" : util::printable(util::list_some(files)),
+                     abbreviate(base.commit));
 }
 
 }  // namespace tracevet::integrate

@@ -3,20 +3,26 @@
 #include <string>
 #include <vector>
 
-#include "integrate/settings.hpp"
+#include "integrate/change/base.hpp"
 
 namespace tracevet::integrate {
 
 /// All that the candidate has and its base lacks, committed or not.
 struct Change {
-  /// Without `base`, that is where the candidate left the default branch. Changes nothing. Throws
-  /// Error if git knows no such commit.
-  static Change find(const Settings& settings, const std::string& base);
+  /// Changes nothing. Throws Error if a part of it could not be built.
+  static Change find(const Settings& settings, const Base& base);
 
-  std::string base;                ///< A commit.
+  /// One line, by which a user can tell a wrong base.
+  std::string describe() const;
+
+  Base base;
   std::vector<std::string> files;  ///< From the candidate's folder.
-  /// Where the host holds the change, the files of PyTorch's own code that are part of it.
-  std::vector<std::string> host_files;
+  /// New files that look like sources, and that a work tree will not have.
+  std::vector<std::string> stray_files;
+
+  // Where the host holds the change, its tracked files that are part of it.
+  std::vector<std::string> host_code;
+  std::vector<std::string> other_host_files;
 };
 
 }  // namespace tracevet::integrate

@@ -30,9 +30,14 @@ Choice choose_overlay(const Settings& settings, const Change& change, const Work
   const auto obstacle = [&](const std::string& reason) {
     return Obstacle{reason, util::join(headers.places(settings.candidate / within), "\n")};
   };
-  if (before == after) return obstacle(mismatch + ", and has no change to apply to another commit");
+  const char* if_shallow =
+      Git(settings.candidate).ask({"rev-parse", "--is-shallow-repository"}) == "true"
+          ? "; the clone is shallow, so try `git fetch --unshallow`"
+          : "";
+  if (before == after)
+    return obstacle(mismatch + ", and has no change to apply to another commit" + if_shallow);
   const auto match = headers.newest_match(settings.candidate, within);
-  if (!match) return obstacle(mismatch + ", and so does every commit in its checkout");
+  if (!match) return obstacle(mismatch + ", and so does every commit in its checkout" + if_shallow);
 
   const WorkTree::Applied applied = tree.apply(before, after, match->tree);
   if (!applied.conflicts.empty()) {
@@ -50,7 +55,8 @@ Choice choose_overlay(const Settings& settings, const Change& change, const Work
       .reason = fmt::format("the change applies to {}, whose public headers match the installed "
                             "PyTorch's; what is tested is that commit with the change, and not "
                             "your checkout, which differs in {}",
-                            match->description, util::list_some(differing))};
+                            match->description, util::list_some(differing)),
+      .left_out = applied.left_out};
 }
 
 }  // namespace tracevet::integrate

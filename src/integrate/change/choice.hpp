@@ -15,12 +15,14 @@ struct OverlayPlan {
   std::string applied_to;         ///< The commit that `before` is, unless it is the change's base.
   std::filesystem::path headers;  ///< From the root of either.
   std::string reason;
+  std::vector<std::string> left_out;  ///< The files of the change that were not applied.
 };
 
 /// Why a change needs a build of PyTorch.
 struct Obstacle {
   std::string reason;  ///< One line.
   std::string places;  ///< Lines that show it.
+  std::string change;  ///< What was taken for the change, if it came to that.
 };
 
 using Choice = std::variant<OverlayPlan, Obstacle>;

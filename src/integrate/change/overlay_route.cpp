@@ -7,6 +7,7 @@
 #include "integrate/inputs.hpp"
 #include "integrate/overlay/library.hpp"
 #include "integrate/overlay/overlay.hpp"
+#include "integrate/source/host.hpp"
 #include "suite/machine.hpp"
 #include "suite/out_folder.hpp"
 #include "suite/scenarios.hpp"
@@ -34,6 +35,19 @@ std::vector<std::string> backends_in(const fs::path& library, const backend::Reg
   return names;
 }
 
+/// Why git cannot tell the change apart, if it cannot.
+std::optional<std::string> lack_of_history(const Settings& settings) {
+  const fs::path& root = settings.candidate;
+  if (fs::is_empty(root))
+    return util::quote(root.native()) +
+           " is empty; a submodule needs `git submodule update --init`";
+  if (is_in_git(root)) return std::nullopt;
+  // git says itself why it refuses a checkout, such as one that another user owns.
+  const fs::path& top = settings.is_in_place() ? settings.checkout : root;
+  if (fs::exists(top / ".git")) Git(root).ask({"ls-files"});
+  return "the candidate is in no git checkout, so its change cannot be told apart";
+}
+
 class OverlayRoute {
  public:
   OverlayRoute(const backend::Registry& registry, const check::Checker& checker,
@@ -47,10 +61,15 @@ class OverlayRoute {
     if (!options_.dry_run) {
       suite::OutFolder(options_.run.out).save(amended({.folder = options_.run.out}));
       steps_.remove_old_logs();
+      // What its `prepare` wrote would pass for a part of the change.
+      Host::undo_killed_run(settings_, options_.run.on_stage);
     }
     environment_.emplace(settings_, options_, options_.dry_run ? nullptr : &steps_);
     Choice choice = choose();
-    if (auto* obstacle = std::get_if<Obstacle>(&choice)) return std::move(*obstacle);
+    if (auto* obstacle = std::get_if<Obstacle>(&choice)) {
+      if (!change_.base.commit.empty()) obstacle->change = change_.describe();
+      return std::move(*obstacle);
+    }
     plan_ = std::get<OverlayPlan>(std::move(choice));
     tell_choice();
     model::Integration result = options_.dry_run ? list_steps() : test();
@@ -60,12 +79,11 @@ class OverlayRoute {
 
  private:
   Choice choose() {
-    if (!is_in_git(settings_.candidate))
-      return Obstacle{"the candidate is in no git checkout, so its change cannot be told apart"};
-    change_ = Change::find(settings_, options_.base);
-    if (!change_.host_files.empty() && options_.route != Route::overlay) {
+    if (const auto problem = lack_of_history(settings_)) return Obstacle{*problem};
+    change_ = Change::find(settings_, Base::find(settings_, options_.base));
+    if (!change_.host_code.empty() && options_.route != Route::overlay) {
       return Obstacle{fmt::format("the change alters PyTorch's own {}, which an overlay leaves out",
-                                  util::list_some(change_.host_files))};
+                                  util::list_some(change_.host_code))};
     }
     const std::string& python = environment_->python();
     pytorch_ = locate_pytorch(python, supervisor_);
@@ -78,15 +96,26 @@ class OverlayRoute {
 
   void tell_choice() {
     tell(model::Severity::note, "chose the overlay, as " + plan_.reason);
-    const std::string files = change_.files.empty() ? "no file" : util::list_some(change_.files);
-    tell(model::Severity::note,
-         fmt::format("the change is to {}, since {}; --base names another commit",
-                     util::printable(files), abbreviate(change_.base)));
-    if (!change_.host_files.empty())
+    tell(model::Severity::note, change_.describe());
+    if (change_.base.is_guess) {
       tell(model::Severity::warning,
-           "the change to " + util::list_some(change_.host_files) + " is not tested");
+           "no history joins the checkout to the main branch or to --base, so that may not be "
+           "where the change starts; a shallow clone needs `git fetch --unshallow`");
+    }
+    tell_untested(model::Severity::warning, change_.host_code, "it is outside Kineto");
+    tell_untested(model::Severity::note, change_.other_host_files, "it is outside Kineto");
+    tell_untested(model::Severity::note, plan_.left_out,
+                  "tests, documents and CI files are not applied to another commit");
+    tell_untested(model::Severity::warning, change_.stray_files, "git does not track it");
     if (!settings_.recipe.tests.empty())
       tell(model::Severity::warning, "the host's own tests are not run; they need --route source");
+  }
+
+  void tell_untested(model::Severity severity, const std::vector<std::string>& files,
+                     std::string_view reason) {
+    if (files.empty()) return;
+    tell(severity, fmt::format("the change to {} is not tested, as {}",
+                               util::printable(util::list_some(files)), reason));
   }
 
   model::Integration list_steps() const {
@@ -103,12 +132,14 @@ class OverlayRoute {
   bool has_baseline() const { return !plan_.before.empty() && plan_.before != plan_.after; }
 
   model::Integration test() {
+    remove_old_library();
     std::optional<model::RunReport> stock = find_baseline();
     build("build", plan_.after);
     // The command may have built the candidate itself both times, which would hide any bug.
     if (stock && stock->facts.kineto->sha256 == util::sha256_of_file(library())) {
       forgo_comparison(model::Severity::warning, "the change makes no difference to the library");
       stock.reset();
+      if (new_baseline_) new_baseline_->revoke();
     }
     const fs::path out = options_.run.out;
     model::RunReport candidate = run_suite("suite", stock ? out / "candidate" : out,
@@ -140,16 +171,20 @@ class OverlayRoute {
     }
     try {
       build("build-base", plan_.before);
-    } catch (const util::Error&) {
-      return forgo_comparison(model::Severity::warning, "Kineto does not build without the change");
+      model::RunReport stock =
+          run_suite("baseline", baseline.folder(), [](model::RunReport report) {
+            // By the time that anyone reads these, the library has the change.
+            for (model::Result& result : report.results) result.repeat.clear();
+            return report;
+          });
+      new_baseline_.emplace(baseline).keep();
+      return stock;
+    } catch (const util::Error& error) {
+      const std::string_view message = error.what();
+      return forgo_comparison(model::Severity::warning,
+                              fmt::format("Kineto cannot be tested without the change ({})",
+                                          message.substr(0, message.find('\n'))));
     }
-    model::RunReport stock = run_suite("baseline", baseline.folder(), [](model::RunReport report) {
-      // By the time that anyone reads these, the library has the change.
-      for (model::Result& result : report.results) result.repeat.clear();
-      return report;
-    });
-    baseline.keep();
-    return stock;
   }
 
   std::nullopt_t forgo_comparison(model::Severity severity, std::string_view reason) {
@@ -158,6 +193,12 @@ class OverlayRoute {
   }
 
   fs::path library() const { return tree_->folder() / settings_.recipe.library; }
+
+  /// Commands that now leave theirs elsewhere would have an earlier run's tested in its name.
+  void remove_old_library() const {
+    const fs::path folder = fs::weakly_canonical(library().parent_path());
+    if (is_within(folder, fs::canonical(tree_->folder()))) util::remove_file(library());
+  }
 
   void build(const char* step, const std::string& version) {
     tree_->check_out(version, options_.run.on_stage);
@@ -200,7 +241,7 @@ class OverlayRoute {
   model::Integration amended(model::RunReport report) const {
     if (std::optional<model::Candidate>& kineto = report.facts.kineto) {
       kineto->commit = Git(settings_.candidate).ask({"rev-parse", "HEAD"});
-      kineto->base = change_.base;
+      kineto->base = change_.base.commit;
       kineto->applied_to = plan_.applied_to;
     }
     report.notices.insert(report.notices.begin(), notices_.begin(), notices_.end());
@@ -225,6 +266,7 @@ class OverlayRoute {
   Installation pytorch_;
   std::optional<WorkTree> tree_;
   OverlayPlan plan_;
+  std::optional<Baseline> new_baseline_;  ///< If this run made it.
   std::vector<model::Notice> notices_;
 };
 

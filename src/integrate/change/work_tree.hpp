@@ -20,6 +20,7 @@ class WorkTree {
   struct Applied {
     std::string tree;  ///< Empty if there are conflicts.
     std::vector<std::string> conflicts;
+    std::vector<std::string> left_out;
   };
 
   /// Makes the checkout if need be, and shuts out other runs. Throws Error if it cannot.
@@ -38,6 +39,11 @@ class WorkTree {
 
  private:
   void borrow_objects() const;
+  /// It has the candidate's settings and remotes, and writes only here.
+  Git candidates_git(const std::filesystem::path& folder) const;
+  /// A partial clone lacks those that it never checked out.
+  void fetch_missing_files(const std::string& tree) const;
+  void forget_lost_version(const Tell& tell) const;
   std::string with_submodules(const std::string& tree) const;
 
   std::filesystem::path folder_;

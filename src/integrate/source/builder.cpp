@@ -13,10 +13,12 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Untracked files do not count, since a build leaves its own among them.
-Listing local_state(const Host& host) {
+/// A build leaves its own files among the untracked ones, so only a change's new sources count.
+Listing local_state(const Settings& settings, const Host& host) {
   const Git git(host.folder());
   Listing state = list_files(host.folder(), git.changed_files({"HEAD"}));
+  state.merge(list_files(host.folder(), overlooked_files(host.folder())));
+  if (settings.is_in_place()) state.merge(list_files(host.folder(), new_host_code(settings)));
   for (const fs::path& checkout : git.checkouts())
     state[checkout] = Git(host.folder() / checkout).ask({"rev-parse", "HEAD"});
   return state;
@@ -25,12 +27,15 @@ Listing local_state(const Host& host) {
 /// All that a build depends on, so far as tracevet can know it.
 std::string digest_inputs(const Settings& settings, const Host& host, const std::string& commit,
                           const Variables& changed) {
-  return digest_listing({{"commit", commit},
-                         {"changes", host.is_clone() ? "" : digest_listing(local_state(host))},
-                         {"submodule", settings.submodule},
-                         {"place", settings.candidate},
-                         {"candidate", digest_candidate(settings)},
-                         {"recipe", digest_recipe(settings, changed)}});
+  std::vector<std::string> commands = settings.recipe.prepare;
+  commands.insert(commands.end(), settings.recipe.build.begin(), settings.recipe.build.end());
+  return digest_listing(
+      {{"commit", commit},
+       {"changes", host.is_clone() ? "" : digest_listing(local_state(settings, host))},
+       {"submodule", settings.submodule},
+       {"place", settings.candidate},
+       {"candidate", digest_candidate(settings)},
+       {"recipe", digest_recipe(settings, commands, changed)}});
 }
 
 }  // namespace

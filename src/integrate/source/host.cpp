@@ -65,6 +65,11 @@ Host::Host(const Settings& settings)
   if (is_clone()) require_own_clone(folder());
 }
 
+void Host::undo_killed_run(const Settings& settings, const Tell& tell) {
+  if (!settings.recipe.build.empty() && Swap::is_in_place(place_of(settings)))
+    Host(settings).claim(tell);
+}
+
 void Host::claim(const Tell& tell) {
   if (is_clone()) mark_as_clone(folder());
   lock_.emplace(lock_checkout(folder(), place_.notes));

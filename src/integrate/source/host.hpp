@@ -18,6 +18,9 @@ class Host {
   /// Changes nothing. Throws Error for a layout that cannot work.
   explicit Host(const Settings& settings);
 
+  /// For a route that has no host. Throws Error if the run that has the host is still alive.
+  static void undo_killed_run(const Settings& settings, const Tell& tell);
+
   const std::filesystem::path& folder() const { return place_.host; }
   bool is_clone() const { return settings_.checkout.empty(); }
   /// tracevet's notes are in the git folder, where they do not show as changes.

@@ -131,16 +131,4 @@ Names Staging::undo(const std::function<bool(const std::string&)>& is_the_steps)
   return news;
 }
 
-Names overlooked_files(const fs::path& checkout) {
-  if (!is_in_git(checkout)) return {};
-  Names names;
-  for (const fs::path& each : Git(checkout).checkouts()) {
-    for (const std::string& line : Git(checkout / each).list({"ls-files", "-v", "-z"})) {
-      if (line[0] == 'S' || (line[0] >= 'a' && line[0] <= 'z'))
-        names.push_back((each / line.substr(2)).lexically_normal());
-    }
-  }
-  return names;
-}
-
 }  // namespace tracevet::integrate

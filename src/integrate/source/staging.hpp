@@ -30,7 +30,4 @@ class Staging {
   std::filesystem::path notes_;
 };
 
-/// The files whose changes git has been told to overlook: assume-unchanged and skip-worktree.
-std::vector<std::string> overlooked_files(const std::filesystem::path& checkout);
-
 }  // namespace tracevet::integrate
