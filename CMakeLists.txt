@@ -6,6 +6,7 @@ project(tracevet VERSION 0.1.0 LANGUAGES CXX)
 
 option(TRACEVET_TESTS "Build the unit tests" OFF)
 option(TRACEVET_WERROR "Treat the warnings of Debian 12's compiler as errors" OFF)
+option(TRACEVET_READER_ONLY "Compile only the reader and the rules, for their own tests" OFF)
 option(TRACEVET_FUZZ "Build the fuzzers, with Clang's libFuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -48,6 +49,9 @@ embed_files(${PROJECT_BINARY_DIR}/embedded_files.cpp ${resources}
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+if(TRACEVET_READER_ONLY)
+  list(FILTER core_sources INCLUDE REGEX "/src/(util|config|model|backend|trace/?[a-z]*|check/?[a-z]*)/[^/]*$")
+endif()
 add_library(tracevet_core STATIC ${core_sources} ${PROJECT_BINARY_DIR}/embedded_files.cpp)
 add_dependencies(tracevet_core native_stacks)
 compile_by_folder(tracevet_core)

@@ -8,7 +8,7 @@ from typing import Any
 
 Event = dict[str, Any]
 
-# Each replay takes these from a range of its own, so that the result is as healthy as its source.
+# Each replay takes these from a range of its own, so that no two share an id.
 COUNTERS = {
     *("id", "correlation", "External id", "Ev Idx", "Record function id", "Sequence number"),
     *("Python id", "Python parent id", "wait_on_cuda_event_record_corr_id"),
@@ -53,12 +53,14 @@ class Tile:
         return self.template % tuple([number + shifts[sort] for sort, number in self.gaps])
 
 
-def write_tiled(source: Path, target: Path, size: int) -> None:
-    """Stops at the first whole replay past `size` bytes."""
+def write_tiled(source: Path, target: Path, size: int, left_out: str | None = None) -> None:
+    """Stops at the first whole replay past `size` bytes. `left_out` is a category."""
     header = json.loads(gzip.decompress(source.read_bytes()))
     activity: list[Event] = []
     framing: list[Event] = []
     for event in header.pop("traceEvents"):
+        if left_out and event.get("cat") == left_out:
+            continue
         is_framing = event["ph"] == "M" or isinstance(event["pid"], str)
         (framing if is_framing else activity).append(event)
 

@@ -20,8 +20,10 @@ class Groups {
   Link next_link() const { return events_[next_].link(); }
 
   void take(Link link, std::vector<Event>& group) {
-    for (; !is_done() && next_link() <= link; ++next_) {
-      if (next_link() == link) group.push_back(events_[next_]);
+    for (; !is_done(); ++next_) {
+      const Link own = next_link();
+      if (own > link) break;
+      if (own == link) group.push_back(events_[next_]);
     }
   }
 
@@ -37,6 +39,8 @@ class FlowLinker {
   void run() {
     std::vector<EventId> starts;
     std::vector<EventId> finishes;
+    starts.reserve(trace_.count_events([](const Signature& one) { return one.phase == 's'; }));
+    finishes.reserve(trace_.count_events([](const Signature& one) { return one.phase == 'f'; }));
     for (const Event flow : trace_.of(Kind::launch_flow)) {
       (flow.phase() == 's' ? starts : finishes).push_back(flow.id());
     }

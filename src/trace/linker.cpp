@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <tuple>
 
+#include "trace/by_row.hpp"
 #include "trace/event.hpp"
 #include "trace/flow_linker.hpp"
 #include "util/parallel.hpp"
@@ -58,15 +59,8 @@ std::vector<EventId> by_correlation(const Trace& trace, std::initializer_list<Ki
 
 /// Of slices that coincide, the earlier kind is the outer, and then the earlier id.
 std::vector<std::vector<EventId>> by_row(const Trace& trace, std::initializer_list<Kind> kinds) {
-  const Columns& columns = trace.contents().columns;
-  std::vector<std::size_t> sizes(trace.rows().size());
-  for (std::size_t index = 0; const Signature& signature : columns.signatures) {
-    const EventId count = columns.signature_counts[index++];
-    if (count > 0 && std::ranges::count(kinds, signature.kind) > 0) sizes[signature.row] += count;
-  }
-  std::vector<std::vector<EventId>> rows(sizes.size());
-  for (std::size_t row = 0; row < rows.size(); ++row) rows[row].reserve(sizes[row]);
-
+  std::vector<std::vector<EventId>> rows = reserved_by_row<EventId>(trace, kinds);
+  std::vector<std::size_t> sizes(rows.size());
   for (const Kind kind : kinds) {
     for (std::size_t row = 0; row < rows.size(); ++row) sizes[row] = rows[row].size();
     for (const Event event : trace.of(kind)) {

@@ -121,7 +121,7 @@ model::RepairReport repair(std::unique_ptr<Source> file, const Limits& limits,
   }
   Writer writer;
   Scanner scanner(writer, limits, Scanner::Paths::restored);
-  std::vector<char> block(256 << 10);
+  std::vector<char> block(64 << 10);
   while (const std::size_t count = input.read(block)) {
     scanner.feed({block.data(), count});
     write(writer.text);

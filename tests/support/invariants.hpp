@@ -10,6 +10,9 @@
 #include <nlohmann/json.hpp>
 
 #include "check/checker.hpp"
+#include "trace/json/event_parser.hpp"
+#include "trace/json/scanner.hpp"
+#include "trace/json/syntax.hpp"
 #include "trace/repair.hpp"
 
 namespace tracevet::invariants {
@@ -68,6 +71,41 @@ inline bool is_strict_json(const std::string& text) {
   }
 }
 
+/// Reads each event by its skeleton, where that is known, and again with simdjson alone.
+class TwinParser final : public trace::ScanListener {
+ public:
+  bool agrees = true;
+
+  void on_header_key(std::string_view /*key*/, std::string_view /*value*/) override {}
+
+  void on_event(std::string_view event, model::Place /*place*/) override {
+    const std::string padding(trace::EventParser::padding, ' ');
+    const std::string array = fmt::format("[{}]{}", event, padding);
+    const trace::ParsedEvent* wanted = strict_parser_.parse({array.data(), event.size() + 2});
+    std::string run = fmt::format(" {},{}", event, padding);
+    agrees = agrees && wanted != nullptr && parser_.parse({&run[1], event.size() + 1}, found_) &&
+             found_.newlines == trace::count_newlines(event) && is_found(*wanted);
+  }
+
+ private:
+  bool is_found(const trace::ParsedEvent& wanted) {
+    const auto numbers = [](const auto& event) {
+      return std::tie(event.start, event.duration, event.correlation, event.external_id);
+    };
+    const trace::Batch::Entry& found = found_.batch.events.at(0);
+    return found.signature == encoder_.signature(wanted.record, wanted.kept) &&
+           numbers(found) == numbers(wanted.record) &&
+           std::ranges::equal(found_.batch.values, wanted.kept, {}, {}, &trace::Arg::value);
+  }
+
+  util::Globs wanted_args_{"*e*"};
+  trace::Dictionaries dictionaries_;
+  trace::EventEncoder encoder_{dictionaries_, wanted_args_};
+  trace::StrictParser strict_parser_{encoder_};
+  trace::EventParser parser_{dictionaries_, wanted_args_};
+  trace::EventRun found_;
+};
+
 /// Names the first that does not hold, or is empty.
 inline std::string_view first_broken(std::string_view bytes, std::size_t piece_size,
                                      unsigned threads) {
@@ -85,6 +123,11 @@ inline std::string_view first_broken(std::string_view bytes, std::size_t piece_s
   if (!first) return {};
   if (!is_strict_json(copy)) return "a repaired trace is not strict JSON";
   if (first->events != at_once->events) return "repair and check count other events";
+  TwinParser twin;
+  trace::Scanner scanner(twin, limits);
+  scanner.feed(copy);
+  scanner.finish();
+  if (!twin.agrees) return "a skeleton and simdjson read an event differently";
   std::string second_copy;
   const auto second = repaired(copy, second_copy);
   if (!second || !second->changes.empty() || second_copy != copy) {

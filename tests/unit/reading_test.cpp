@@ -11,10 +11,13 @@ namespace tracevet::invariants {
 namespace {
 
 std::vector<std::string> seeds() {
-  const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(FUZZ_SEEDS), {});
+  const std::set<std::filesystem::path> paths(
+      std::filesystem::recursive_directory_iterator(FUZZ_SEEDS), {});
   std::vector<std::string> texts;
   texts.reserve(paths.size());
-  for (const auto& path : paths) texts.push_back(util::read_file(path));
+  for (const auto& path : paths) {
+    if (is_regular_file(path)) texts.push_back(util::read_file(path));
+  }
   return texts;
 }
 
@@ -50,6 +53,36 @@ TEST(Reading, InvariantsSurviveRandomDamage) {
     if (report && !report->findings.empty()) ++with_findings;
   }
   EXPECT_GT(with_findings, 200);
+}
+
+/// Enough events for several tasks in each step, each with a name or row that is new now and then.
+std::string many_launches(int count) {
+  std::string text = R"({"traceEvents": [)";
+  for (int index = 1; index <= count; ++index) {
+    text += fmt::format(
+        R"({{"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 9, "tid": {2},
+             "ts": {0}00, "dur": 5, "args": {{"correlation": {0}}}}},
+           {{"ph": "X", "cat": "kernel", "name": "k{1}", "pid": 0, "tid": 7,
+             "ts": {0}10, "dur": 5, "args": {{"correlation": {0}, "grid": [{1}, 1, 1]}}}},)",
+        index, index / 100, index % 3);
+  }
+  return text + "{}]}";
+}
+
+TEST(Reading, ThreadsShareALargeTrace) {
+  const std::string text = many_launches(33'000);
+  const auto alone = checked(text, whole, 1);
+  const auto together = checked(text, 4096, 4);
+  ASSERT_TRUE(alone && together);
+  EXPECT_EQ(together->events, 66'001);
+  EXPECT_FALSE(together->findings.empty());
+  EXPECT_EQ(together->findings, alone->findings);
+}
+
+TEST(Reading, AllThreadsStopAtALimit) {
+  const trace::ReadOptions options{.limits = {.events = 500}, .threads = 4, .piece_size = 1024};
+  const std::string text = many_launches(1000);
+  EXPECT_THROW(trace::read_contents(trace::open_bytes(text), options), trace::LimitPassed);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "util/duration.hpp"
 #include "util/glob.hpp"
+#include "util/narrow_column.hpp"
 #include "util/parallel.hpp"
 #include "util/shell.hpp"
 #include "util/sort.hpp"
@@ -87,6 +88,43 @@ TEST(SortBy, AgreesWithAStableSort) {
     sort_by(items, [](const auto& item) { return item.first; });
     EXPECT_EQ(items, expected);
   }
+}
+
+TEST(PartitionPointNear, FindsEachPointFromEachPlace) {
+  const std::vector<int> items{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+  for (int point = 0; point <= std::ssize(items); ++point) {
+    for (int near = 0; near <= std::ssize(items); ++near) {
+      EXPECT_EQ(partition_point_near(items.begin(), items.begin() + near, items.end(),
+                                     [&](int item) { return item < point; }),
+                items.begin() + point);
+    }
+  }
+}
+
+template <typename Narrow, Origin From>
+void expect_values_kept() {
+  constexpr std::int64_t lowest = std::numeric_limits<Narrow>::min();
+  std::vector<std::int64_t> values(600, std::numeric_limits<std::int64_t>::min());
+  for (const std::int64_t centre : {std::int64_t{0}, lowest, -lowest, std::int64_t{1} << 62}) {
+    for (int step = -300; step <= 300; ++step)
+      values.insert(values.end(), {1, centre + step, 0, -(centre + step)});
+  }
+  NarrowColumn<Narrow, From> column;
+  for (std::size_t first = 0; first < values.size(); first += 77) {
+    column.append(
+        std::span(values).subspan(first, std::min<std::size_t>(77, values.size() - first)),
+        std::identity());
+  }
+  ASSERT_EQ(column.size(), values.size());
+  for (std::size_t index = 0; index < values.size(); ++index)
+    ASSERT_EQ(column[index], values[index]) << index;
+}
+
+TEST(NarrowColumn, KeepsValuesAtAndBeyondItsBounds) {
+  expect_values_kept<std::int16_t, Origin::zero>();
+  expect_values_kept<std::int16_t, Origin::block>();
+  expect_values_kept<std::int32_t, Origin::zero>();
+  expect_values_kept<std::int32_t, Origin::block>();
 }
 
 TEST(ParallelFor, RunsEachTaskOnceAndPassesOnAFailure) {

@@ -66,14 +66,15 @@ struct Extent {
 /// Which annotation each piece of work was launched in.
 struct Launches {
   std::map<std::pair<trace::EventId, std::uint32_t>, Extent> extents;  ///< By annotation and row.
-  std::vector<std::vector<Event>> loose;  ///< By row: work that was launched in no annotation.
-  std::vector<Nanoseconds> idle;          ///< The times of launches that have no work.
-  std::set<trace::EventId> unsure;        ///< Annotations that may have had other work than this.
+  std::vector<std::vector<trace::EventId>>
+      loose;                        ///< By row: work that was launched in no annotation.
+  std::vector<Nanoseconds> idle;    ///< The times of launches that have no work.
+  std::set<trace::EventId> unsure;  ///< Annotations that may have had other work than this.
 
   explicit Launches(const Trace& trace) : loose(trace.rows().size()), trace_(trace) {
     for (std::size_t row = 0; row < loose.size(); ++row) read_thread(trace.host_slices(row));
-    for (std::vector<Event>& row : loose)
-      util::sort_by(row, [](Event work) { return work.parent().start(); });
+    for (std::vector<trace::EventId>& row : loose)
+      util::sort_by(row, [&](trace::EventId work) { return trace[work].parent().start(); });
     util::sort_by(idle, [](Nanoseconds time) { return time; });
   }
 
@@ -116,7 +117,7 @@ struct Launches {
     for (const Event work : call.work()) {
       if (!work.is_timed() || work.kind() == Kind::graph_node) continue;
       if (!annotation) {
-        loose[work.row_id()].push_back(work);
+        loose[work.row_id()].push_back(work.id());
       } else if (is_replay && work.arg(moved_)) {
         unsure.insert(annotation.id());
       } else {
@@ -190,12 +191,12 @@ class Judge {
   }
 
   void judge_other_threads(Event copy, Event host) {
-    const std::vector<Event>& row = launches_.loose[copy.row_id()];
-    const auto launched = [](Event work) { return work.parent().start(); };
+    const std::vector<trace::EventId>& row = launches_.loose[copy.row_id()];
+    const auto launched = [&](trace::EventId work) { return trace_[work].parent().start(); };
     const auto from = std::ranges::upper_bound(row, host.start(), {}, launched);
     const auto to = std::ranges::lower_bound(from, row.end(), host.end(), {}, launched);
     if (from == to) return;
-    const Event outside = contains(copy, to[-1], slack_) ? *from : to[-1];
+    const Event outside = trace_[contains(copy, trace_[to[-1]], slack_) ? *from : to[-1]];
     if (contains(copy, outside, slack_) || outside.parent().row().process != host.row().process)
       return;
     const Events own =

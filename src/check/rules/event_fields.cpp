@@ -37,17 +37,18 @@ class Likeness {
 
   std::size_t groups() const { return labels_ + (backend::kind_names.size() * roles); }
 
-  /// Empty for an event that has no like.
-  std::optional<std::size_t> group_of(Event event) const {
-    const Kind kind = event.kind();
+  /// Empty for an event that has no like. Only work needs the role of its `launch`.
+  std::optional<std::size_t> group_of(const trace::Signature& event, Role launch) const {
+    const Kind kind = event.kind;
     if (kind == Kind::op)
-      return is_aten_[event.label_id()] != 0 ? std::optional(event.label_id()) : std::nullopt;
-    if (is_call(kind) || kind == Kind::device_wait) return event.label_id();
+      return is_aten_[event.label] != 0 ? std::optional(event.label) : std::nullopt;
+    if (is_call(kind) || kind == Kind::device_wait) return event.label;
     const std::size_t first = labels_ + (static_cast<std::size_t>(kind) * roles);
-    if (!is_work(kind)) return first;
-    const Role role = event.parent() ? event.parent().role() : Role::none;
-    if (role == Role::none || role == Role::graph_launch) return std::nullopt;
-    return first + static_cast<std::size_t>(role);
+    if (kind == Kind::python || kind == Kind::memory) return first;
+    if (!is_work(kind) || kind == Kind::graph_node || launch == Role::none ||
+        launch == Role::graph_launch)
+      return std::nullopt;
+    return first + static_cast<std::size_t>(launch);
   }
 
  private:
@@ -105,27 +106,44 @@ void check_categories(const Trace& trace, Audit& audit) {
   }
 }
 
+Role role_of_launch(Event event) {
+  const Event launch = is_work(event.kind()) ? event.parent() : Event();
+  return launch ? launch.role() : Role::none;
+}
+
+/// Null if the event has no like.
+Variant* variant_of(std::vector<Group>& groups, std::optional<std::size_t> index,
+                    const trace::Signature& event) {
+  if (!index || groups[*index].size() > most_variants) return nullptr;
+  Group& group = groups[*index];
+  const auto variant = std::ranges::find(group, event.key_list, &Variant::key_list);
+  return variant == group.end() ? &group.emplace_back(Variant{event.key_list}) : &*variant;
+}
+
+std::vector<Group> count_variants(const Trace& trace, const Likeness& likeness) {
+  std::vector<Group> groups(likeness.groups());
+  const trace::Columns& columns = trace.contents().columns;
+  for (std::size_t index = 0; const trace::Signature& signature : columns.signatures) {
+    const std::size_t count = columns.signature_counts[index++];
+    if (Variant* variant =
+            count > 0 ? variant_of(groups, likeness.group_of(signature, Role::none), signature)
+                      : nullptr)
+      variant->count += count;
+  }
+  for (const Kind kind : {Kind::kernel, Kind::copy, Kind::memset}) {
+    for (const Event work : trace.of(kind)) {
+      if (Variant* variant = variant_of(
+              groups, likeness.group_of(work.signature(), role_of_launch(work)), work.signature()))
+        ++variant->count;
+    }
+  }
+  return groups;
+}
+
 void check(const Trace& trace, Audit& audit) {
   check_categories(trace, audit);
   const Likeness likeness(trace);
-  std::vector<Group> groups(likeness.groups());
-  const auto for_each_variant = [&](const auto& visit) {
-    for (const Kind kind :
-         {Kind::op, Kind::python, Kind::memory, Kind::runtime_call, Kind::driver_call, Kind::kernel,
-          Kind::copy, Kind::memset, Kind::device_wait}) {
-      for (const Event event : trace.of(kind)) {
-        const auto index = likeness.group_of(event);
-        if (!index || groups[*index].size() > most_variants) continue;
-        Group& group = groups[*index];
-        const auto variant = std::ranges::find(group, event.key_list(), &Variant::key_list);
-        visit(event, variant == group.end()
-                         ? group.emplace_back(Variant{.key_list = event.key_list()})
-                         : *variant);
-      }
-    }
-  };
-  for_each_variant([&](Event, Variant& variant) { ++variant.count; });
-
+  std::vector<Group> groups = count_variants(trace, likeness);
   bool has_gap = false;
   for (Group& group : groups) {
     if (group.size() > most_variants) continue;
@@ -134,9 +152,12 @@ void check(const Trace& trace, Audit& audit) {
   }
   if (!has_gap) return;
   std::map<std::string_view, Violations> lacking;
-  for_each_variant([&](Event event, const Variant& variant) {
-    if (!variant.lacks.empty()) lacking[variant.lacks].push_back({event});
-  });
+  for (trace::EventId id = 0; id < trace.size(); ++id) {
+    const Event event = trace[id];
+    const Variant* variant = variant_of(
+        groups, likeness.group_of(event.signature(), role_of_launch(event)), event.signature());
+    if (variant != nullptr && !variant->lacks.empty()) lacking[variant->lacks].push_back({event});
+  }
   for (const auto& [arg, events] : lacking)
     audit.report(lacks_arg, events, {{"arg", util::shorten(arg, 72)}});
 }

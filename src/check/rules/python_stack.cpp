@@ -1,7 +1,5 @@
-#include <compare>
-#include <tuple>
-
 #include "check/rule.hpp"
+#include "trace/by_row.hpp"
 #include "util/sort.hpp"
 
 namespace tracevet::check::rules::python_stack {
@@ -25,50 +23,51 @@ constexpr Code outside_parent{
     "stacks and Python times are wrong there; operators and kernels are unaffected",
     with_caller};
 
-struct Frame {
+/// Packed, since most events of a trace can be frames.
+struct [[gnu::packed]] Frame {
   std::int64_t number;
-  std::uint32_t row;
   trace::EventId id;
-
-  /// Orders frames by thread, number and start. Only namesakes need their start looked up.
-  std::strong_ordering compare(const Trace& trace, const Frame& other, Nanoseconds lead) const {
-    const auto order = std::tie(row, number) <=> std::tie(other.row, other.number);
-    return std::is_neq(order) ? order : trace[id].start() <=> trace[other.id].start() + lead;
-  }
 };
+
+/// Whether `frame` comes after one with this number and start. Only namesakes need their start.
+template <typename Start>
+bool comes_after(const Trace& trace, const Frame& frame, std::int64_t number, const Start& start) {
+  return frame.number != number ? frame.number > number : trace[frame.id].start() > start();
+}
+
+void check_thread(const Trace& trace, std::vector<Frame>& frames, Audit& audit) {
+  util::sort_adaptively(frames.begin(), frames.end(), [&](const Frame& a, const Frame& b) {
+    return comes_after(trace, b, a.number, [&] { return trace[a.id].start(); });
+  });
+  const trace::ArgKey parent_id = trace.key("Python parent id");
+  const Nanoseconds slack = trace.resolution() + audit.tolerance();
+  for (auto own = frames.begin(); own != frames.end(); ++own) {
+    const Event child = trace[own->id];
+    const auto number = child.arg(parent_id).integer();
+    if (!number) continue;
+    // Ids repeat where recordings were joined: take the last such frame that began in time.
+    const auto after =
+        util::partition_point_near(frames.begin(), own, frames.end(), [&](const Frame& frame) {
+          return !comes_after(trace, frame, *number, [&] { return child.start() + slack; });
+        });
+    Event parent;
+    if (after != frames.end() && after->number == *number) parent = trace[after->id];
+    if (after != frames.begin() && after[-1].number == *number) parent = trace[after[-1].id];
+    if (!parent) continue;
+    audit.add_checked();
+    if (!contains(parent, child, slack)) audit.flag(outside_parent, child, parent);
+  }
+}
 
 void check(const Trace& trace, Audit& audit) {
   const trace::ArgKey own_id = trace.key("Python id");
-  const trace::ArgKey parent_id = trace.key("Python parent id");
-  std::vector<Frame> frames;
-  frames.reserve(trace.of(Kind::python).size());
+  std::vector<std::vector<Frame>> threads = trace::reserved_by_row<Frame>(trace, {Kind::python});
   for (const Event event : trace.of(Kind::python)) {
     const auto number = event.arg(own_id).integer();
-    if (number && event.is_timed()) frames.push_back({*number, event.row_id(), event.id()});
+    if (number && event.is_timed()) threads[event.row_id()].push_back({*number, event.id()});
   }
-  util::sort_adaptively(frames.begin(), frames.end(), [&](const Frame& a, const Frame& b) {
-    return std::is_lt(a.compare(trace, b, 0));
-  });
-
-  const Nanoseconds slack = trace.resolution() + audit.tolerance();
-  for (auto child = frames.begin(); child != frames.end(); ++child) {
-    const auto number = trace[child->id].arg(parent_id).integer();
-    if (!number) continue;
-    // Ids repeat where recordings were joined: take the last such frame that began in time.
-    const Frame sought{*number, child->row, child->id};
-    const auto after = util::partition_point_near(
-        frames.begin(), child, frames.end(),
-        [&](const Frame& frame) { return std::is_lteq(frame.compare(trace, sought, slack)); });
-    const auto is_parent = [&](const Frame& frame) {
-      return frame.number == *number && frame.row == child->row;
-    };
-    Event parent;
-    if (after != frames.end() && is_parent(*after)) parent = trace[after->id];
-    if (after != frames.begin() && is_parent(after[-1])) parent = trace[after[-1].id];
-    if (!parent) continue;
-    audit.add_checked();
-    if (!contains(parent, trace[child->id], slack))
-      audit.flag(outside_parent, trace[child->id], parent);
+  for (std::vector<Frame>& frames : threads) {
+    if (!frames.empty()) check_thread(trace, frames, audit);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "check/rule.hpp"
+#include "trace/by_row.hpp"
 #include "util/sort.hpp"
 
 namespace tracevet::check::rules::slice_nesting {
@@ -143,7 +144,7 @@ void check_frames(const Trace& trace, const std::vector<bool>& is_free, Nanoseco
                   Audit& audit) {
   if (trace.of(Kind::python).empty()) return;
   std::vector<std::vector<EventId>> annotations(trace.rows().size());
-  std::vector<std::vector<EventId>> frames(trace.rows().size());
+  auto frames = trace::reserved_by_row<EventId>(trace, {Kind::python, Kind::annotation});
   const trace::ArgKey finished = trace.key("finished");
   for (const Event slice : trace.of(Kind::annotation)) {
     if (slice.is_timed() && !is_free[slice.label_id()] && !slice.arg(finished).is_false())

@@ -23,31 +23,35 @@ device.
 /// The work of one stream or device, for asking what a sync had to wait for.
 class Backlog {
  public:
-  void add(Event work) {
-    const Event launch = work.parent();
-    entries_.push_back({launch && launch.is_timed() ? launch.end() : work.start(), work});
-  }
+  explicit Backlog(const Trace& trace) : trace_(trace) {}
+
+  void add(Event work) { work_.push_back(work.id()); }
 
   void seal() {
-    util::sort_by(entries_, [](const Entry& entry) { return entry.launched; });
-    for (std::size_t index = 1; index < entries_.size(); ++index) {
-      const Event earlier = entries_[index - 1].last;
-      if (earlier.end() > entries_[index].last.end()) entries_[index].last = earlier;
+    util::sort_by(work_, [&](trace::EventId id) { return launched(id); });
+    last_ = work_;
+    for (std::size_t index = 1; index < last_.size(); ++index) {
+      if (trace_[last_[index - 1]].end() > trace_[last_[index]].end())
+        last_[index] = last_[index - 1];
     }
   }
 
   /// Of the work that was launched before `time`, that which ended last.
   Event last_before(Nanoseconds time) const {
-    const auto next = std::ranges::upper_bound(entries_, time, {}, &Entry::launched);
-    return next == entries_.begin() ? Event() : next[-1].last;
+    const auto next =
+        std::ranges::upper_bound(work_, time, {}, [&](trace::EventId id) { return launched(id); });
+    return next == work_.begin() ? Event() : trace_[last_[next - work_.begin() - 1]];
   }
 
  private:
-  struct Entry {
-    Nanoseconds launched;
-    Event last;
-  };
-  std::vector<Entry> entries_;
+  Nanoseconds launched(trace::EventId id) const {
+    const Event launch = trace_[id].parent();
+    return launch && launch.is_timed() ? launch.end() : trace_[id].start();
+  }
+
+  const Trace& trace_;
+  std::vector<trace::EventId> work_;
+  std::vector<trace::EventId> last_;  ///< For each of `work_`, the last to end of those so far.
 };
 
 Nanoseconds lag_of(const Violation& violation) {
@@ -78,7 +82,8 @@ void pair_syncs(const Trace& trace, Violations& certain, Violations& likely) {
   std::map<std::uint32_t, Backlog> streams;
   std::map<std::uint32_t, Backlog> devices;
   const auto backlog_of = [&](const Sync& sync) -> Backlog& {
-    return (sync.reach == Sync::Reach::stream ? streams : devices)[sync.target];
+    auto& backlogs = sync.reach == Sync::Reach::stream ? streams : devices;
+    return backlogs.try_emplace(sync.target, trace).first->second;
   };
   for (const Sync& sync : syncs) {
     if (sync.reach != Sync::Reach::unknown) backlog_of(sync);
