@@ -1,62 +1,41 @@
-"""How time and memory grow on traces whose shape would show a quadratic step."""
+"""How the time and memory of each command grow when a trace gets ten times as large."""
 
 import argparse
 import os
-from collections.abc import Callable, Iterator
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from measure import INPUTS, TRACEVET, cost, making, print_heading, print_row
+from measure import INPUTS, TRACEVET, Command, Cost, cost, print_heading, print_row
+from shapes import SHAPES, launches_on_one_stream, written
 
-HOST = '"pid": 9, "tid": 9'
-Shape = Callable[[int], Iterator[str]]
+GROWTH = 10
+EXPECTATIONS = [
+    "annotation each kernel total>0 rows=1 overlap=0",
+    "python each op each op dur>1s",
+    "launch each kernel class=gemm flow=yes",
+    "kernel under=layer op!=*",
+    "op arg.'arg *'>0",
+]
 
-
-def call(name: str, index: int) -> Iterator[str]:
-    place = f'{HOST}, "ts": {10 * index}'
-    args = f'"args": {{"correlation": {index}}}'
-    yield f'{{"ph": "X", "cat": "cuda_runtime", "name": "{name}", {place}, "dur": 2, {args}}}'
-    yield f'{{"ph": "s", "cat": "ac2g", "name": "ac2g", "id": {index}, {place}}}'
-
-
-def kernel(launch: int, index: int, stream: int = 7) -> Iterator[str]:
-    place = f'"pid": 0, "tid": {stream}, "ts": {10 * index + 4}'
-    args = f'"args": {{"correlation": {launch}, "device": 0, "stream": {stream}}}'
-    yield f'{{"ph": "X", "cat": "kernel", "name": "gemm", {place}, "dur": 3, {args}}}'
-    yield f'{{"ph": "f", "cat": "ac2g", "name": "ac2g", "id": {launch}, {place}, "bp": "e"}}'
+Costs = dict[str, tuple[Cost, Cost]]  # By command: on the smaller input, and on the larger.
 
 
-def launches_on_one_stream(count: int) -> Iterator[str]:
-    for index in range(1, count + 1):
-        yield from call("cudaLaunchKernel", index)
-        yield from kernel(index, index)
-
-
-def kernels_of_one_graph(count: int) -> Iterator[str]:
-    yield from call("cudaGraphLaunch", 1)
-    for index in range(1, count + 1):
-        yield from kernel(1, index)
-
-
-def syncs_over_many_streams(count: int) -> Iterator[str]:
-    for index in range(1, 2 * count, 2):
-        yield from call("cudaLaunchKernel", index)
-        yield from kernel(index, index, stream=index % (count // 100))
-        yield from call("cudaDeviceSynchronize", index + 1)
-
-
-def written(shape: Shape, count: int) -> Path:
-    path = INPUTS / f"{shape.__name__}-{count}.json"
-    if not path.exists():
-        with making(path) as draft, draft.open("w") as file:
-            events = shape(count)
-            file.write(f"[{next(events)}")
-            file.writelines(f",\n{event}" for event in events)
-            file.write("]\n")
-    return path
+def commands(trace: Path, output: Path) -> dict[str, Command]:
+    expect = [f"--expect={spec}" for spec in EXPECTATIONS]
+    return {
+        "check": ["check", trace],
+        "--expect": ["check", trace, "--ignore", "*", *expect],
+        "diff": ["diff", written(launches_on_one_stream, 1), trace, "--format", "json"],
+        "events": ["events", trace, "event", "--format", "json"],
+        "kernels": ["kernels", trace],
+        "repair": ["repair", trace, "-o", output],
+        "reduce": ["reduce", trace, "-o", output],
+    }
 
 
 def copies(trace: Path, count: int) -> Path:
-    folder = INPUTS / f"files-{count}"
+    folder = INPUTS / f"{trace.stem}-times-{count}"
     folder.mkdir(exist_ok=True)
     for path in (folder / f"{index}.json" for index in range(count)):
         if not path.exists():
@@ -64,22 +43,43 @@ def copies(trace: Path, count: int) -> Path:
     return folder
 
 
+def costs_of(small: Command, large: Command) -> tuple[Cost, Cost]:
+    """The short runs are the noisy ones, so only they are repeated."""
+    return cost([TRACEVET, *small], 3, (0, 1)), cost([TRACEVET, *large], 1, (0, 1))
+
+
+def measure(count: int, output: Path) -> dict[str, Costs]:
+    rows = {}
+    for shape in SHAPES:
+        small, large = (commands(written(shape, size), output) for size in (count // GROWTH, count))
+        title = f"{count:,} {shape.__name__.replace('_', ' ')}"
+        rows[title] = {name: costs_of(small[name], large[name]) for name in large}
+    trace = written(launches_on_one_stream, count // 30)
+    few, many = (["check", copies(trace, files)] for files in (400 // GROWTH, 400))
+    rows[f"400 files of {count // 30:,} launches"] = {"check": costs_of(few, many)}
+    return rows
+
+
+def print_table(rows: dict[str, Costs], unit: str, amount: Callable[[Cost], float]) -> None:
+    def cell(small: Cost, large: Cost) -> str:
+        digits = 2 if unit == "s" else 0
+        return f"{amount(large):,.{digits}f} {unit}, {amount(large) / amount(small):.0f}×"
+
+    names = list(next(iter(rows.values())))
+    print_heading("Input", *(f"`{name}`" for name in names))
+    for title, costs in rows.items():
+        print_row(title, *(cell(*costs[name]) if name in costs else "" for name in names))
+
+
 def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="./dev bench scaling", description=__doc__)
-    parser.add_argument("--count", type=int, default=1_000_000, help="the larger of two sizes")
+    parser.add_argument("--count", type=int, default=300_000, help="the larger of the two sizes")
     count = parser.parse_args(argv).count
+    if count < 30:
+        parser.error("--count must be 30 or more")
 
-    inputs = {
-        f"{count:,} {shape.__name__.replace('_', ' ')}": [
-            written(shape, size) for size in (count // 4, count)
-        ]
-        for shape in (launches_on_one_stream, kernels_of_one_graph, syncs_over_many_streams)
-    }
-    small = written(launches_on_one_stream, 10_000)
-    inputs["400 files of 10,000 launches"] = [copies(small, 100), copies(small, 400)]
-
-    print_heading("Input", "A quarter of it", "All of it", "Growth in time", "In memory")
-    for title, paths in inputs.items():
-        part, whole = (cost([TRACEVET, "check", path], repeats=3) for path in paths)
-        growth = whole.seconds / part.seconds, whole.megabytes / part.megabytes
-        print_row(title, part, whole, *(f"{ratio:.1f}×" for ratio in growth))
+    with tempfile.TemporaryDirectory() as folder:
+        rows = measure(count, Path(folder) / "output.json")
+    print_table(rows, "s", lambda each: each.seconds)
+    print()
+    print_table(rows, "MB", lambda each: each.megabytes)

@@ -43,7 +43,7 @@ class Events final : public Command {
  private:
   void paginate(const trace::Trace& trace, std::span<const trace::Event> events,
                 const Outputs::Sink& sink) const {
-    constexpr std::size_t page_size = 256;
+    constexpr std::size_t page_size = 1024;
     check::EventLister lister(trace);
     for (std::size_t first = 0; first == 0 || first < events.size(); first += page_size) {
       model::EventReport page{

@@ -40,7 +40,7 @@ class Anonymiser {
   }
 
   void shorten(Secret& secret) {
-    if (secret.form == Secret::Form::json) return;
+    if (secret.form == Secret::Form::json || secret.form == Secret::Form::bytes) return;
     const auto show = [&](const std::vector<std::string>& some) {
       secret.shown = util::join(some, "");
     };

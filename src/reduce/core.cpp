@@ -10,12 +10,16 @@
 namespace tracevet::reduce {
 namespace {
 
-/// In a format that is not JSON, several events may come from one place.
 Event event_at(const trace::Trace& trace, std::uint64_t offset) {
+  if (offset == check::Found::no_event) return {};
+  if (trace.format() == trace::Format::json) return event_before(trace, offset + 1);
+  // A slice shares its packet with its flows, and with the names of its row.
+  Event found;
   for (EventId id = 0; id < trace.size(); ++id) {
-    if (trace[id].place().offset == offset) return trace[id];
+    if (trace[id].place().offset == offset && (!found || trace[id].kind() < found.kind()))
+      found = trace[id];
   }
-  return {};
+  return found;
 }
 
 Event sample_of(const trace::Trace& trace) {
@@ -32,7 +36,7 @@ bool is_about_syntax(const trace::Trace& trace, const model::Finding& failure) {
   const trace::DefectLog& defects = trace.contents().outline.defects;
   return std::ranges::any_of(defects.found(), [&](trace::Defect defect) {
     const bool is_its_code = defect == trace::Defect::cut_short
-                                 ? failure.rule == "file-complete"
+                                 ? failure.code.starts_with("cut-")
                                  : failure.code == info_of(defect).code;
     return is_its_code && !failure.examples.empty() &&
            defects[defect].spots.front().place == failure.examples.front().place;
@@ -46,6 +50,7 @@ class CoreBuilder {
 
   void add_broken_text(std::uint64_t spot) {
     core.spot = spot;
+    if (trace_.format() != trace::Format::json) return;
     core.anchor = event_before(trace_, spot);
     // The text runs up to the next event, and may be wrong only for what follows it.
     if (core.anchor && core.anchor.id() + 1 < trace_.size())
@@ -131,16 +136,16 @@ class CoreBuilder {
 Core Core::of(const trace::Trace& trace, const Relatives& relatives, const Findings& findings,
               const model::Finding& failure, const check::Expectation* expectation) {
   CoreBuilder builder(trace, relatives);
-  const auto place = failure.examples.empty() ? std::nullopt : failure.examples.front().place;
+  const bool has_place = !failure.examples.empty() && failure.examples.front().place.has_value();
+  const std::uint64_t offset = has_place ? failure.examples.front().place->offset : 0;
   if (is_about_syntax(trace, failure)) {
-    builder.add_broken_text(place->offset);
+    builder.add_broken_text(offset);
   } else if (trace.contents().outline.is_blank) {
     builder.add_broken_text(0);
-  } else if (place) {
+  } else if (has_place) {
     const auto culprits = findings.culprits.find(failure.id());
     const check::Culprits::mapped_type none;
-    builder.add_culprits(place->offset,
-                         culprits == findings.culprits.end() ? none : culprits->second);
+    builder.add_culprits(offset, culprits == findings.culprits.end() ? none : culprits->second);
   }
   if (expectation != nullptr) builder.add_selection(*expectation, failure);
   const auto rule = std::ranges::find(check::all_rules(), failure.rule, &check::Rule::id);

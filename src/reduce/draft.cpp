@@ -27,7 +27,8 @@ std::string saved_as(const Draft::Form& form, std::string text) {
 Draft::Rendering Draft::render() const {
   using Part = BrokenText::Part;
   const auto is_broken = [&](Part part) { return broken && broken->part == part; };
-  if (is_broken(Part::whole)) return {.bytes = saved_as(form, broken->text)};
+  if (is_broken(Part::whole) || is_broken(Part::packets))
+    return {.bytes = saved_as(form, broken->text)};
 
   std::string keys;
   for (const auto& [key, value] : header) keys += "\n" + json_string(key) + ": " + value + ",";

@@ -20,10 +20,11 @@ struct DraftEvent {
 /// A stretch of the original whose syntax is the failure, and so is not mended.
 struct BrokenText {
   enum class Part : std::uint8_t {
-    head,   ///< All that comes before the first event.
-    event,  ///< From the start of one event to the start of the next.
-    tail,   ///< From the start of the last event to the end of the file.
-    whole,  ///< A file that has no events.
+    head,     ///< All that comes before the first event.
+    event,    ///< From the start of one event to the start of the next.
+    tail,     ///< From the start of the last event to the end of the file.
+    whole,    ///< A file that has no events.
+    packets,  ///< A whole file in Perfetto's format.
   };
 
   Part part = Part::whole;

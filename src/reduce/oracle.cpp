@@ -7,20 +7,6 @@ namespace {
 
 using model::Severity;
 
-class BytesSource final : public trace::Source {
- public:
-  explicit BytesSource(std::string_view bytes) : rest_(bytes) {}
-
-  std::size_t read(std::span<char> into) override {
-    const std::size_t count = rest_.copy(into.data(), into.size());
-    rest_.remove_prefix(count);
-    return count;
-  }
-
- private:
-  std::string_view rest_;
-};
-
 check::Settings with_every_rule(check::Settings settings) {
   settings.select.clear();
   settings.ignore.clear();
@@ -92,7 +78,7 @@ Oracle::Verdict Oracle::judge(const Draft& draft) {
   effort_ += cost_of_a_check + rendering.bytes.size();
   Findings found;
   try {
-    found = checker_.check(*checker_.read(std::make_unique<BytesSource>(rendering.bytes), {}), 1);
+    found = checker_.check(*checker_.read(trace::open_bytes(rendering.bytes), {}), 1);
   } catch (const util::Error&) {
     return {};  // So much has gone that it is no trace.
   }

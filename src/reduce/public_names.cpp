@@ -72,6 +72,12 @@ PublicNames::PublicNames(const config::Table& table)
         std::pair("private_values", KeyClass::private_values)}) {
     for (const std::string& key : keys.strings(list)) keys_[key] = key_class;
   }
+  for (const auto& [list, field_class] :
+       {std::pair("messages", FieldClass::message), std::pair("texts", FieldClass::text),
+        std::pair("numbers", FieldClass::number)}) {
+    for (const std::string& path : table.table("packets").strings(list))
+      fields_[path] = field_class;
+  }
   for (const config::Table& each : table.tables("stand_ins")) stand_ins_.emplace_back(each);
 }
 
@@ -88,6 +94,11 @@ bool PublicNames::has(std::string_view text) const {
 KeyClass PublicNames::class_of(std::string_view key) const {
   const auto found = keys_.find(key);
   return found == keys_.end() ? KeyClass::unknown : found->second;
+}
+
+FieldClass PublicNames::class_of_field(std::string_view path) const {
+  const auto found = fields_.find(path);
+  return found == fields_.end() ? FieldClass::unknown : found->second;
 }
 
 std::string PublicNames::stand_in(std::string_view text, const std::string& alias) const {

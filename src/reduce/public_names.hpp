@@ -16,6 +16,9 @@ namespace tracevet::reduce {
 /// What is public under a key of an event, of its args or of the header.
 enum class KeyClass : std::uint8_t { numbers, texts, private_values, unknown };
 
+/// What is public in a field of Perfetto's format.
+enum class FieldClass : std::uint8_t { message, text, number, unknown };
+
 /// The text that is known to be public: public.toml and operators.toml.
 class PublicNames {
  public:
@@ -23,6 +26,8 @@ class PublicNames {
 
   bool has(std::string_view text) const;
   KeyClass class_of(std::string_view key) const;
+  /// `path` has the numbers of the field and of those around it: "/1/11/23".
+  FieldClass class_of_field(std::string_view path) const;
   /// Whether this header key says what recorded the trace.
   bool is_setting(std::string_view key) const { return setting_.contains(key); }
 
@@ -45,6 +50,7 @@ class PublicNames {
   Texts words_;
   Texts setting_;
   std::map<std::string, KeyClass, std::less<>> keys_;
+  std::map<std::string, FieldClass, std::less<>> fields_;
   RE2 patterns_;
   RE2 worded_patterns_;
   std::deque<StandIn> stand_ins_;

@@ -2,6 +2,7 @@
 
 #include "check/expect/judge.hpp"
 #include "reduce/shrinker.hpp"
+#include "trace/args.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::reduce {
@@ -79,7 +80,11 @@ std::string original_message(const model::Finding& original, const model::Findin
 Reduction reduce(const backend::Registry& registry, const Request& request) {
   const Original original(request.path);
   const DoubleChecker checker(registry, request.settings, request.expectations);
-  const auto trace = checker.read(original.open(), {.threads = request.threads});
+  auto trace = checker.read(original.open(), {.threads = request.threads});
+  if (trace->format() != trace::Format::json) {
+    trace.reset();
+    trace = checker.read(original.open(), trace::with_every_arg(request.threads));
+  }
   const Findings findings = checker.check(*trace, request.threads);
   const model::Finding& failure = choose_failure(request, findings);
 

@@ -57,7 +57,9 @@ Draft Rewriter::rewrite(const Draft& draft) {
     event.json = rewrite_value(event.json.starts_with('{') ? "args" : "name", event.json);
   }
   event_ = nullptr;
-  if (draft.broken) {
+  if (draft.broken && draft.broken->part == BrokenText::Part::packets) {
+    result.broken->text = rewrite_message(draft.broken->text, "");
+  } else if (draft.broken) {
     // Where names are kept, the header's text is still hidden: it may hold secrets.
     const std::string_view text = draft.broken->text;
     const std::size_t kept = names_ == Names::kept ? length_of_events(*draft.broken) : 0;
@@ -172,6 +174,10 @@ std::string Rewriter::rewrite_word(const std::string& word) {
   return show(Form::word, word, "broken text", [&] { return stand_in_word(word); });
 }
 
+std::string Rewriter::hide_bytes(const std::string& bytes, const std::string& stand_in) {
+  return show(Form::bytes, bytes, "a packet", [&] { return stand_in; });
+}
+
 std::string Rewriter::alias_for(const std::string& key) {
   std::string noun = "text";
   if (key == "name") noun = event_ == nullptr ? "name" : event_->noun;
@@ -184,7 +190,7 @@ std::string Rewriter::show(Form form, const std::string& original, const std::st
   if (names_ == Names::kept) return original;
   const auto [entry, is_new] = secrets.try_emplace({form, original});
   if (is_new) {
-    const bool is_named = form == Form::word || known_.class_of(key) != KeyClass::unknown;
+    const bool is_named = form >= Form::word || known_.class_of(key) != KeyClass::unknown;
     const std::string text = stand_in();
     entry->second = {form, original, text, is_named ? key : "an unknown key", text};
   }

@@ -15,6 +15,7 @@ struct Secret {
     value,  ///< The content of a string under a key whose values are all private.
     json,   ///< Any other such value, as is a list of shapes.
     word,   ///< In broken JSON.
+    bytes,  ///< A field of a packet.
   };
 
   Form form = Form::text;
@@ -43,6 +44,9 @@ class Rewriter {
   std::string hide_value(const std::string& key, const std::string& json);
   std::string rewrite_broken(std::string_view text);
   std::string rewrite_word(const std::string& word);
+  /// It is in packets.cpp. A whole file has the empty path.
+  std::string rewrite_message(std::string_view bytes, const std::string& path);
+  std::string hide_bytes(const std::string& bytes, const std::string& stand_in);
 
   std::string alias_for(const std::string& key);
   /// `stand_in` is called if the secret is new.

@@ -1,6 +1,8 @@
 #include "reduce/shrinker.hpp"
 
 #include "reduce/minimise.hpp"
+#include "reduce/packets.hpp"
+#include "reduce/transcript.hpp"
 #include "trace/repair.hpp"
 #include "util/text.hpp"
 
@@ -42,7 +44,7 @@ Shrinker::Shrinker(const Job& job, Oracle& oracle)
 
 std::optional<Draft> Shrinker::search(std::size_t reach) {
   const std::vector<Event> near = events_near(reach);
-  read_text_of(near);
+  read_text_of(near, reach);
 
   std::vector<Extra> extras;
   const bool is_core_enough = oracle_.start_from(draft_with(extras)) &&
@@ -68,18 +70,31 @@ std::optional<Draft> Shrinker::search(std::size_t reach) {
 
 std::vector<Event> Shrinker::events_near(std::size_t reach) const {
   const Event anchor = job_.core.anchor;
-  return nearest(job_.trace, anchor ? anchor.start() : 0, reach, [&](Event event) {
+  auto near = nearest(job_.trace, anchor ? anchor.start() : 0, reach, [&](Event event) {
     const bool is_namesake = anchor && event.label_id() == anchor.label_id();
     return (std::uint64_t{event.row_id()} << 32U) | (static_cast<unsigned>(event.kind()) << 16U) |
            (static_cast<unsigned>(event.role()) << 1U) | (is_namesake ? 1U : 0U);
   });
+  // With thousands of rows, that would be the whole trace at once.
+  constexpr std::size_t most_sorts = 256;
+  if (near.size() > most_sorts * reach)
+    near.erase(near.begin(), near.end() - static_cast<std::ptrdiff_t>(most_sorts * reach));
+  return near;
 }
 
-void Shrinker::read_text_of(std::vector<Event> events) {
+void Shrinker::read_text_of(std::vector<Event> events, std::size_t reach) {
   events.insert(events.end(), job_.core.events.begin(), job_.core.events.end());
   for (const Event neighbour : neighbours_) job_.relatives.explain(neighbour, events);
-  excerpt_ = job_.original.excerpt(job_.trace, job_.relatives.closure(events), job_.limits,
-                                   job_.core.spot);
+  const std::vector<EventId> ids = job_.relatives.closure(events);
+  if (job_.trace.format() == trace::Format::json) {
+    excerpt_ = job_.original.excerpt(job_.trace, ids, job_.limits, job_.core.spot);
+  } else {
+    excerpt_ = transcribe(job_.trace, ids);
+    constexpr std::size_t packets_per_event = 16;
+    if (const auto spot = job_.core.spot)
+      excerpt_.broken =
+          packets_up_to(job_.original.open(), job_.limits, *spot, packets_per_event * reach);
+  }
   // The rules excuse what is missing from a damaged file, and must do so in a mended one.
   if (job_.trace.has_lost_events() && !job_.trace.header().has(trace::loss_key))
     excerpt_.header.push_back({std::string(trace::loss_key), R"("the original was damaged")"});
@@ -140,7 +155,8 @@ void Shrinker::trim_broken_text(Draft& draft) {
     const auto start = static_cast<std::size_t>(piece.data() - whole.data());
     return start < event_size || (start <= broken.spot && broken.spot <= start + piece.size());
   };
-  const std::vector<std::string_view> all = pieces_of(whole);
+  const std::vector<std::string_view> all =
+      broken.part == BrokenText::Part::packets ? split_packets(whole) : pieces_of(whole);
   const auto staying = std::ranges::count_if(all, must_stay);
   const auto keep = [&](const std::vector<std::string_view>& pieces) {
     broken.text.clear();

@@ -38,7 +38,7 @@ class Shrinker {
   };
 
   std::vector<Event> events_near(std::size_t reach) const;
-  void read_text_of(std::vector<Event> events);
+  void read_text_of(std::vector<Event> events, std::size_t reach);
   bool is_always_kept(const Member& key) const;
   Draft draft_with(const std::vector<Extra>& extras);
   void add_healthy_neighbour(std::vector<Extra>& extras);

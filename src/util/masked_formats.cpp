@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 #include <ranges>
 #include <utility>
 #include <vector>
@@ -63,6 +64,17 @@ std::string encode(const std::string& text) {
       "#\\u0023");
 }
 
+/// Each is a string in JSON. There is no `key` if the literal is one itself.
+std::string mask_literal(std::string_view parent, std::string_view key, std::string_view literal) {
+  static const RE2 own_key("[a-z_-]*");
+  const std::string text = decode(literal);
+  if (key.empty() && parent != R"("args")" && RE2::FullMatch(text, own_key))
+    return std::string(literal);
+  const std::string masked =
+      key.empty() ? mask_secrets(text) : mask_field(decode(parent), decode(key), text);
+  return masked == text ? std::string(literal) : encode(masked);
+}
+
 std::string mask_escaped(std::string_view escaped) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 4> entities{
       {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}};
@@ -110,25 +122,31 @@ std::string mask_annotations(std::string_view text) {
 }  // namespace
 
 std::string mask_json(std::string_view json) {
-  static const RE2 token(R"("(?:[^"\\]|\\.)*":?|[\[\]{}])", RE2::Latin1);
-  static const RE2 own_key("[a-z_-]*");
   // The latest key at each depth. A list's items go by the list's key.
-  std::vector<std::string> keys{"", ""};
-  const auto mask_token = [&](std::string_view each) -> std::string {
-    if (each == "[" || each == "{") keys.push_back(keys.back());
-    if ((each == "]" || each == "}") && keys.size() > 2) keys.pop_back();
-    if (each.size() == 1) return std::string(each);
-    const bool is_key = each.ends_with(':');
-    const std::string text = decode(each.substr(0, each.size() - (is_key ? 1 : 0)));
-    const std::string& parent = keys[keys.size() - 2];
-    if (is_key) keys.back() = text;
-    const std::string masked = !is_key ? mask_field(parent, keys.back(), text)
-                               : parent != "args" && RE2::FullMatch(text, own_key)
-                                   ? text
-                                   : mask_secrets(text);
-    return masked == text ? std::string(each) : encode(masked) + (is_key ? ":" : "");
-  };
-  return rewrite(json, token, mask_token, unchanged);
+  std::vector<std::string_view> keys{R"("")", R"("")"};
+  // A listing of events has the same few strings over and over, and each is slow to search.
+  std::map<std::array<std::string_view, 3>, std::string> masks;
+  std::string result;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const char next = json[at];
+    if (next == '[' || next == '{') keys.push_back(keys.back());
+    if ((next == ']' || next == '}') && keys.size() > 2) keys.pop_back();
+    if (next != '"') {
+      result += next;
+      continue;
+    }
+    const std::size_t start = at;
+    while (++at < json.size() && json[at] != '"') at += json[at] == '\\' ? 1 : 0;
+    const std::string_view literal = json.substr(start, at + 1 - start);
+    const bool is_key = at + 1 < json.size() && json[at + 1] == ':';
+    if (is_key) keys.back() = literal;
+    const std::string_view parent = keys[keys.size() - 2];
+    const std::string_view key = is_key ? "" : keys.back();
+    const auto [mask, is_new] = masks.try_emplace({literal, key, parent});
+    if (is_new) mask->second = mask_literal(parent, key, literal);
+    result += mask->second;
+  }
+  return result;
 }
 
 std::string mask_report(std::string_view format, std::string_view text) {

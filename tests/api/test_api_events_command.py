@@ -50,7 +50,7 @@ def test_what_is_no_selection_is_refused(tracevet, trace):
     assert tracevet("events", "gone.json", "kernel").refused("gone.json")
 
 
-@pytest.mark.parametrize("count", [256, 600])
+@pytest.mark.parametrize("count", [1024, 2100])
 def test_a_long_listing_is_one_document(tracevet, tmp_path, count):
     trace = Trace()
     for index in range(count):

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "check/rank.hpp"
 #include "check/recording.hpp"
@@ -87,19 +88,27 @@ class Metadata {
                        found ? found.text() : "missing", violation.other.arg(keys_[index]).text());
   }
 
-  Event record_of(Event kernel) const {
+  Event record_of(Event kernel) {
     if (kernel.external_id() != kernel.correlation()) {
       const Events named = trace_.named_by(kernel.external_id());
       if (named.size() == 1 && named.front().name() == collective_record) return named.front();
     }
+    std::vector<trace::EventId> passed;
     Event outer = kernel.parent();
-    while (outer && outer.name() != collective_record) outer = outer.parent();
+    while (outer && outer.name() != collective_record) {
+      const auto known = records_around_.find(outer.id());
+      if (known == records_around_.end()) passed.push_back(outer.id());
+      outer = known == records_around_.end() ? outer.parent() : known->second;
+    }
+    for (const trace::EventId slice : passed) records_around_[slice] = outer;
     return outer;
   }
 
  private:
   const Trace& trace_;
   std::vector<trace::ArgKey> keys_;
+  /// So that deeply nested slices are passed only once.
+  std::unordered_map<trace::EventId, Event> records_around_;
 };
 
 void check(const Trace& trace, Audit& audit) {
@@ -108,7 +117,7 @@ void check(const Trace& trace, Audit& audit) {
     is_collective.push_back(label.kind == Kind::kernel &&
                             util::any_matches(trace.profile().work.collective_kernels, label.name));
   }
-  const Metadata metadata(trace);
+  Metadata metadata(trace);
   Violations differing;
   Violations bare;
   Violations unrecorded;

@@ -48,7 +48,7 @@ std::optional<FieldHead> FieldHead::at_start_of(std::string_view bytes) {
   return head;
 }
 
-Message::Message(std::string_view bytes) {
+Message::Message(std::string_view bytes) : encoded_(bytes) {
   if (bytes.empty()) return;
   fields_.reserve(std::min<std::size_t>(bytes.size() / 2, 24));
   CodedInputStream stream = stream_of(bytes);

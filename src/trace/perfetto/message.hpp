@@ -46,6 +46,7 @@ class Message {
   Message() = default;
   explicit Message(std::string_view bytes);
 
+  std::string_view encoded() const { return encoded_; }
   bool has(std::uint32_t number) const;
   std::optional<std::uint64_t> number(std::uint32_t number) const;
   std::optional<std::int64_t> signed_number(std::uint32_t number) const;
@@ -74,6 +75,7 @@ class Message {
   static const WireField& require(const WireField& field, WireType type);
   const WireField* find(std::uint32_t number) const;
 
+  std::string_view encoded_;
   std::vector<WireField> fields_;
   std::uint64_t filter_ = 0;  ///< A bit for each field's number, modulo 64.
 };
