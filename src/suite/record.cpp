@@ -42,7 +42,7 @@ void fields(auto& json, model::Is<RecordedTrace> auto& it) {
       .required("expect", it.expectations)
       .required("written", it.written);
   json.if_any("session", it.session).if_any("journal", it.journal);
-  json("warnings_fail", it.warnings_fail)("allowed", it.allowed);
+  json("warnings_fail", it.warnings_fail)("allowed", it.allowed)("forbidden", it.forbidden);
 }
 
 void fields(auto& json, model::Is<Record> auto& it) {

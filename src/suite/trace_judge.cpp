@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "check/session/device_records.hpp"
-#include "check/session/rules.hpp"
 #include "check/session/session_facts.hpp"
+#include "model/consequences.hpp"
 #include "trace/args.hpp"
-#include "trace/failure.hpp"
 #include "util/parallel.hpp"
 
 namespace tracevet::suite {
@@ -18,6 +17,10 @@ bool is_sound(const model::TraceReport& report) {
     return finding.severity == model::Severity::error &&
            (finding.rule.starts_with("json-") || finding.rule == "file-complete");
   });
+}
+
+bool is_among(const util::Globs& ids, const model::Finding& finding) {
+  return util::any_matches(ids, finding.id()) || util::any_matches(ids, finding.qualified_code());
 }
 
 }  // namespace
@@ -62,20 +65,17 @@ check::Checked TraceJudge::check(const RecordedTrace& recorded,
 }
 
 void TraceJudge::apply_allowances(const RecordedTrace& recorded, model::TraceReport& report) const {
-  const auto is_allowed = [&](const model::Finding& finding) {
-    return util::any_matches(recorded.allowed, finding.id()) ||
-           util::any_matches(recorded.allowed, finding.qualified_code());
-  };
   std::erase_if(report.findings, [&](const model::Finding& finding) {
-    return is_allowed(finding) && (finding.rule == check::session_facts_rule().id ||
-                                   finding.rule == check::device_records_rule().id);
+    return model::is_from_the_run(finding) && is_among(recorded.allowed, finding);
   });
-  if (!recorded.warnings_fail) return;
   const auto& settings = checker_.settings().rules;
   for (model::Finding& finding : report.findings) {
     const auto own = settings.find(finding.rule);
-    const bool is_users_choice = own != settings.end() && own->second.severity;
-    if (finding.severity == model::Severity::warning && !is_allowed(finding) && !is_users_choice)
+    if (own != settings.end() && own->second.severity) continue;  // The user's choice stands.
+    const bool is_unhealthy = recorded.warnings_fail &&
+                              finding.severity == model::Severity::warning &&
+                              !is_among(recorded.allowed, finding);
+    if (is_unhealthy || is_among(recorded.forbidden, finding))
       finding.severity = model::Severity::error;
   }
   std::ranges::stable_sort(report.findings, {}, &model::Finding::severity);

@@ -23,8 +23,8 @@ class TraceJudge {
   /// Throws as `Checker::check` does.
   check::Checked check(const RecordedTrace& recorded,
                        std::span<const check::Expectation> expectations) const;
-  /// Makes an error of each warning that the scenario does not allow, and drops the errors of the
-  /// run's own two rules that it does.
+  /// Makes errors of the findings that the scenario forbids, and of the warnings that it does not
+  /// allow. Drops what it allows of the run's own two rules.
   void apply_allowances(const RecordedTrace& recorded, model::TraceReport& report) const;
 
  private:

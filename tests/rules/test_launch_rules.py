@@ -110,6 +110,11 @@ def test_a_recording_of_the_cpu_alone_has_launches(check):
     check(trace).only("warning", "launch-has-work", 3)
     trace.add(ph="M", name="thread_name", pid=0, tid=7, args={"name": "stream 7"})
     check(trace).only("error", "launch-has-work", 3)
+    # In a later recording, Kineto still names the streams of those before it.
+    for event in trace.events:
+        if "External id" in event.get("args", {}):
+            event["args"]["External id"] += 512
+    check(trace).only("warning", "launch-has-work", 3)
 
 
 def test_one_kernel_lost_from_a_replay(check):

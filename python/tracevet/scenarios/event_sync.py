@@ -23,7 +23,7 @@ def run(rig: Rig) -> None:
                 relay.run()
 
         for name in backend.wait_records:
-            trace.expect(
-                f"annotation name=relay count={RELAYS} "
-                f"each wait name='{name}' arg.wait_on_cuda_event_record_corr_id>0 count=1"
-            )
+            waits = f"annotation name=relay count={RELAYS} each wait name='{name}'"
+            # Apart, so that excusing a wait with no source does not excuse one that is missing.
+            trace.expect(f"{waits} arg.wait_on_cuda_event_id>0 count=1")
+            trace.expect(f"{waits} arg.wait_on_cuda_event_record_corr_id>0 count=1")

@@ -15,3 +15,4 @@ def run(rig: Rig) -> None:
         for name in NAMES:
             with record_function(name):
                 trace.expect(f"annotation name={shlex.quote(name)} count=1")
+    trace.allow("name-intact/placeholder")  # The expectations say which name became one.

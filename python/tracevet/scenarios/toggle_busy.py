@@ -33,3 +33,4 @@ def run(rig: Rig) -> None:
     trace = rig.recorder.export(profiler)
     trace.expect(f"kernel op!=* count=1 dur>0 dur<={1.5 * timed_us:.3f}us")
     expect_negations(trace, COUNT, within="annotation name=after count=1")
+    trace.allow("device-records/extra privateuse1_runtime")  # `toggle` judges what a pause holds.

@@ -26,6 +26,7 @@ class Trace:
     has_device_work: bool
     expectations: list[str] = field(default_factory=list)
     allowed: list[str] = field(default_factory=list)
+    forbidden: list[str] = field(default_factory=list)
     session: Session | None = None  # Unless it was recorded out of the worker's sight.
 
     def expect(self, spec: str) -> None:
@@ -45,6 +46,10 @@ class Trace:
         """Names warnings, or findings of `session-facts` and `device-records`, that a healthy
         PyTorch draws here. Each is a glob for a RULE/CODE, or for a whole id."""
         self.allowed.extend(ids)
+
+    def forbid(self, *ids: str) -> None:
+        """Names notes or warnings, in the same way, that are errors here on every back end."""
+        self.forbidden.extend(ids)
 
 
 class Recorder:

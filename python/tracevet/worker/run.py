@@ -50,6 +50,7 @@ def _list_traces(request: Mapping[str, Any], rig: Rig) -> list[dict[str, Any]]:
             # Nobody has said what a healthy PyTorch draws in a user's own scenario.
             "warnings_fail": backend.healthy_warnings is not None and not request.get("file"),
             "allowed": [*map(str, trace.allowed), *(backend.healthy_warnings or ())],
+            "forbidden": list(map(str, trace.forbidden)),
         }
         for trace in traces
     ]

@@ -88,6 +88,9 @@ class Witness:
             yield
 
     def _prepared(self, moment: Moment, *_: Any) -> None:
+        if self._session and self._session.start.latest:
+            self._session = None  # Another profiler has begun within this one.
+            return
         major, minor = map(int, re.findall(r"\d+", str(torch.__version__))[:2])
         activities = self._options["activities"]
         header: dict[str, Any] = dict.fromkeys([*self._earlier_keys, *FLAGS])

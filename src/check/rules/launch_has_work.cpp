@@ -34,7 +34,7 @@ These doubtful cases are warnings:
 
 PyTorch records CUDA's and ROCm's launches even if only the CPU was asked for. So a recent trace
 that has operators and no work at all gets a note if no sync returned. If one did, that is a
-warning, or an error if the trace names a stream.
+warning. It is an error if the trace shows a stream that cannot be left from an earlier recording.
 )";
 
 std::string with_nodes(const Violation& violation) {
@@ -130,14 +130,18 @@ bool may_be_host_only(const Trace& trace, const Violations& idle) {
 }
 
 /// Kineto names a stream's row once it has had a record from it, in this recording or an earlier.
+/// So a name counts only in a process's first recording, whose operators count from 1.
 bool shows_a_stream(const Trace& trace) {
   std::set<std::uint32_t> hosts;
   for (const Event call : trace.calls()) hosts.insert(call.row().process);
   const auto is_elsewhere = [&](Event event) { return !hosts.contains(event.row().process); };
+  const auto names_a_stream = [&](Event event) {
+    return event.name() == "thread_name" && is_elsewhere(event);
+  };
   return std::ranges::any_of(trace.of(Kind::launch_flow), is_elsewhere) ||
-         std::ranges::any_of(trace.of(Kind::metadata), [&](Event event) {
-           return event.name() == "thread_name" && is_elsewhere(event);
-         });
+         !trace.of(Kind::device_annotation).empty() ||
+         (!trace.named_by(1).empty() &&
+          std::ranges::any_of(trace.of(Kind::metadata), names_a_stream));
 }
 
 /// Work in a category that no profile knows is not lost. `events-known` tells of it.

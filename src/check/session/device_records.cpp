@@ -1,6 +1,7 @@
 #include "check/session/device_records.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "check/session/device_annotations.hpp"
 #include "check/session/pairing.hpp"
@@ -54,6 +55,28 @@ void report_unpaired(const Pairing& pairing, Nanoseconds base_time, Mismatches& 
     mismatches.add(repeated, std::string(event.label().category), event, "it is there already");
 }
 
+/// What Kineto copies from a collective's operator to its kernels, for every vendor.
+void check_collective_args(const Trace& trace, bool may_lack, Mismatches& mismatches) {
+  constexpr std::array keys{"Collective name", "dtype", "In msg nelems", "Out msg nelems",
+                            "Group size", "In split size", "Out split size", "Process Group Name",
+                            "Process Group Description", "Process Group Ranks", "Src Rank",
+                            "Dst Rank", "Seq", "Comms Id", "Input Tensors start",
+                            "Output Tensors start"};
+  for (const Event kernel : trace.of(Kind::kernel)) {
+    const Event op = kernel.op();
+    if (!op || op.name() != "record_param_comms") continue;
+    for (const char* key : keys) {
+      const Value own = Value::of(kernel.arg(key)).value_or(Value());
+      const Value wanted = Value::of(op.arg(key)).value_or(Value());
+      const bool agree = own.text == wanted.text && (own.text.empty() || own.type == wanted.type);
+      if (agree || (may_lack && !own.type)) continue;
+      mismatches.add(own.type ? wrong_field : missing_field, fmt::format("kernel {}", key), kernel,
+                     fmt::format("{}, and its operator's is {}", own.type ? own.shown() : "absent",
+                                 wanted.type ? wanted.shown() : "absent"));
+    }
+  }
+}
+
 void check_span(const TracerForms& forms, const Pairing& pairing, const Trace& trace,
                 Mismatches& mismatches) {
   if (forms.span.empty()) return;
@@ -94,6 +117,7 @@ Mismatches check_device_records(const Journal& journal, const Session* session, 
   RecordJudge judge(journal, session, trace, mismatches);
   for (const auto& [record, event] : pairing.pairs) judge.check(*record, event);
   judge.check_header(header);
+  records::check_collective_args(trace, !judge.is_complete(), mismatches);
   if (session == nullptr) return mismatches;
   if (session->asks_for_device && !session->is_exported_by_python)
     records::check_span(journal.forms(), pairing, trace, mismatches);

@@ -36,6 +36,9 @@ class RecordJudge {
   RecordJudge(const Journal& journal, const Session* session, const Trace& trace,
               Mismatches& mismatches);
 
+  /// Whether this profiler writes all that the forms say. If not, what it writes must be right.
+  bool is_complete() const { return is_complete_; }
+
   void check(const DeviceRecord& record, Event event);
   void check_header(const model::Json& header);
 
@@ -57,7 +60,6 @@ class RecordJudge {
   const Session* session_;
   const Trace& trace_;
   Mismatches& mismatches_;
-  /// Whether this profiler writes all that the forms say. If not, what it writes must be right.
   bool is_complete_;
   Nanoseconds base_time_;
   RowNames names_;
