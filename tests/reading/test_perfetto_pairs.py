@@ -1,6 +1,7 @@
 """Recordings that PyTorch saved both as JSON and in Perfetto's format."""
 
 import gzip
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -39,9 +40,14 @@ def pairs(tmp_path_factory):
 
 
 def without_places(findings):
+    """And without the total of all events, as only JSON has flows that lead nowhere."""
     return [
-        (f["rule"], f["code"], f["severity"], f["message"], [e["text"] for e in f["examples"]])
-        for f in findings
+        (
+            *(one[key] for key in ("rule", "code", "severity")),
+            re.sub(r" of \d+ events", "", one["message"]),
+            [example["text"] for example in one["examples"]],
+        )
+        for one in findings
     ]
 
 

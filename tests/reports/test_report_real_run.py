@@ -63,11 +63,18 @@ def test_the_manuals_commands_do_as_it_shows(tracevet, tmp_path):
         shard=shard,
         planned=planned,
     )
+    save(tmp_path / "tracevet-out/results.json", [result("gemm", "cuda")])
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/ctest.xml").write_text(
+        '<testsuite><testcase name="ConfigTest"><failure message="no"/></testcase></testsuite>'
+    )
     page = (ROOT / "docs/formats.md").read_text()
     for command in re.findall(r"```sh\ntracevet (.*)\n```", page):
         done = tracevet(*shlex.split(command))
         assert done.status == 1, done.err
-    assert f"```\n{done.out[done.out.index('scenario') :]}```" in page
+        if "artifacts" in command:
+            table = done.out[done.out.index("scenario") :]
+    assert f"```\n{table}```" in page
     assert all((tmp_path / name).exists() for name in ("report.html", "report.xml", "summary.md"))
 
 

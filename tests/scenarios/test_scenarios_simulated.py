@@ -74,7 +74,7 @@ def test_a_known_failure_of_the_vendor_does_not_excuse_it(tracevet):
     entry = """
         [[known]]
         test = "exact-count"
-        failure = ["launch-has-work", "expectation"]
+        failure = ["launch-has-work", "expectation", "device-records"]
         reason = "a test's own"
         when.backend = "{}"
     """

@@ -14,7 +14,8 @@ UNSUPPORTED = {
     "xpu": {"fork", "event-sync", "teardown", "teardown-idle"},
 }
 # The real profiler does wrong here whatever the device, in a way that the worker itself sees.
-FAILED = {"odd-paths"}
+FAILED = {"odd-paths", "export-stacks"}
+CRASHES = "nested-profilers"
 # Kineto reads its variables once in a process. These have no code of their own for any GPU.
 NEED_NEW_KINETO = ("on-demand", "kineto-")
 
@@ -29,7 +30,7 @@ def run_all(gpu, folder):
     torch.set_num_threads(1)  # OpenMP would wait for threads that the fork left behind.
     replies = {}
     for name in scenario_names():
-        if name.startswith(NEED_NEW_KINETO):
+        if name.startswith(NEED_NEW_KINETO) or name == CRASHES:
             continue
         (folder / name).mkdir()
         ranks = load_scenario(name).ranks

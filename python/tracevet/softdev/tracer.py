@@ -95,7 +95,9 @@ def _name_devices_for_python_exporter(name: str, count: int) -> None:
     with contextlib.suppress(ModuleNotFoundError):
         exporter: Any = importlib.import_module("torch.profiler._chrome_trace_export")
         cuda = SimpleNamespace(
-            is_available=lambda: True, device_count=lambda: count, get_device_properties=lambda _: _Properties(name=name)
+            is_available=lambda: True,
+            device_count=lambda: count,
+            get_device_properties=lambda _: _Properties(name=name),
         )
         exporter.torch = _TorchWith("cuda", cuda)
 

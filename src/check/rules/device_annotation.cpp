@@ -66,8 +66,8 @@ struct Extent {
 /// Which annotation each piece of work was launched in.
 struct Launches {
   std::map<std::pair<trace::EventId, std::uint32_t>, Extent> extents;  ///< By annotation and row.
-  std::vector<std::vector<trace::EventId>>
-      loose;                        ///< By row: work that was launched in no annotation.
+  /// By row: work that was launched in no annotation.
+  std::vector<std::vector<trace::EventId>> loose;
   std::vector<Nanoseconds> idle;    ///< The times of launches that have no work.
   std::set<trace::EventId> unsure;  ///< Annotations that may have had other work than this.
 

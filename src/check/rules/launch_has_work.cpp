@@ -32,7 +32,7 @@ These doubtful cases are warnings:
 - a trace with launches and no work at all;
 - a replay that ran less than another with the same `graph id`, which conditional nodes can explain.
 
-PyTorch records CUDA's and ROCm's launches even if only the CPU was asked for. So a recent trace
+PyTorch records CUDA's, ROCm's and XPU's launches even if only the CPU was asked for. So a recent trace
 that has operators and no work at all gets a note if no sync returned. If one did, that is a
 warning. It is an error if the trace shows a stream that cannot be left from an earlier recording.
 )";
@@ -120,12 +120,13 @@ Violations short_replays(const Trace& trace, const std::vector<Event>& replays) 
   return violations;
 }
 
-/// PyTorch counts one category of calls as the CPU's, and records it even if only that is asked
-/// for.
+/// PyTorch counts these categories of calls as the CPU's, and records them even if only that is
+/// asked for.
 bool may_be_host_only(const Trace& trace, const Violations& idle) {
   return trace.work().empty() && !trace.of(Kind::op).empty() && is_recent(trace) &&
          std::ranges::any_of(idle, [](const Violation& one) {
-           return one.event.label().category == "cuda_runtime";
+           const std::string_view category = one.event.label().category;
+           return category == "cuda_runtime" || category == "xpu_runtime";
          });
 }
 

@@ -164,6 +164,8 @@ void restore_work(Work& work) {
   if (stage == known_stages().end()) return;
   work.category = stage->category;
   if (work.category == device_annotation) work.args.clear();
+  if (work.category.starts_with("graph_"))  // These nodes run on no channel, though one is written.
+    std::erase_if(work.args, [](const NamedValue& arg) { return arg.key.starts_with("channel"); });
   for (const std::string_view key : stage->zero_args) {
     if (find_arg(work.args, key) == nullptr)
       work.args.push_back({std::string(key), Value::integer(0)});
@@ -204,6 +206,8 @@ void add_window(Drafts& drafts, std::uint64_t offset) {
   const TrackId spans = drafts.tracks.at_row("Spans", "PyTorch Profiler");
   drafts[drafts.add({'X', "Trace", "PyTorch Profiler (0)", spans, first, offset})].set_duration(
       last - first);
+  drafts.add({'i', std::nullopt, "Iteration Start: PyTorch Profiler",
+              drafts.tracks.at_row("Traces", "Trace PyTorch Profiler"), first, offset});
   drafts.add({'i', std::nullopt, "Record Window End", drafts.tracks.at_row("", ""),
               util::add_times(last, 1), offset});
 }
