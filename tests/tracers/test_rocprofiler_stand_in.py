@@ -42,6 +42,10 @@ def test_a_call_that_the_tool_leaves_out_still_has_its_work(tool):
     assert lines == ["call hipGraphLaunch 2", f"kernel a.kd 1 {GPU0}", f"kernel b.kd 2 {GPU0}"]
 
 
+def test_a_tool_that_leaves_nothing_out_hears_of_pytorchs_queries(tool):
+    assert tool(f"every-call {START} launch:a") == ["call hipGetDevice 1", "call hipLaunchKernel 2"]
+
+
 def test_hip_registers_the_tool_that_it_finds_and_no_later_one(tool):
     steps = "launch:a register start launch:a flush"
 

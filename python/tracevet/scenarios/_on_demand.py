@@ -59,11 +59,10 @@ def sleep_until(moment: int) -> None:
 
 
 def by_iterations(start: int, count: int, warm_up: int = 0) -> dict[str, object]:
-    return {
-        "PROFILE_START_ITERATION": start,
-        "ACTIVITIES_ITERATIONS": count,
-        "ACTIVITIES_WARMUP_ITERATIONS": warm_up,
-    }
+    settings: dict[str, object] = {"PROFILE_START_ITERATION": start, "ACTIVITIES_ITERATIONS": count}
+    if warm_up:  # Otherwise the default is tested.
+        settings["ACTIVITIES_WARMUP_ITERATIONS"] = warm_up
+    return settings
 
 
 class Job:

@@ -39,4 +39,4 @@ def run(rig: Rig) -> None:
     text = rig.recorder.path_of(trace).read_text(errors="replace")
     groups.sort(key=lambda group: text.rfind(f'"{group["pg_desc"]}"'))  # Any order will do.
     info = {"rank": rig.rank, "world_size": rig.world_size, "pg_count": 2, "pg_config": groups}
-    trace.expect_header(distributedInfo=info)
+    trace.expect_header(distributedInfo=info | {"backend": "nccl", "nccl_version": "unknown"})

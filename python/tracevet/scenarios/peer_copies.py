@@ -2,10 +2,12 @@
 
 from torch.profiler import record_function
 
-from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
+from tracevet.scenarios._negations import expect_negations, negate
 from tracevet.worker.device import Device
 from tracevet.worker.errors import UnsupportedError
 from tracevet.worker.scenario import Rig, scenario
+
+ELEMENTS = 16_384  # A runtime may copy less than this with a kernel.
 
 
 @scenario()
@@ -14,7 +16,7 @@ def run(rig: Rig) -> None:
     if rig.device.count() < 2:
         raise UnsupportedError(f"it needs two {rig.device.backend.name} devices")
     devices = [Device(rig.device.backend, index) for index in range(2)]
-    here, there = map(warmed_up_vector, devices)
+    here, there = (device.randn(ELEMENTS).neg_() for device in devices)
     ways = [(here, there), (there, here)]
     for source, target in ways:
         target.copy_(source)  # The first also lets the devices reach each other.

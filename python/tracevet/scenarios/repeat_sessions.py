@@ -4,11 +4,18 @@ from tracevet.scenarios._negations import expect_negations, negate, warmed_up_ve
 from tracevet.worker.scenario import Rig, scenario
 
 RECORDINGS = 8
+UNSAVED = 34  # By default Kineto lends CUPTI 33 buffers, so one that each recording leaks shows.
 
 
 @scenario()
 def run(rig: Rig) -> None:
     vector = warmed_up_vector(rig.device)
+
+    kept = []  # While a profiler lives, no later buffer gets the address of its own.
+    for _ in range(UNSAVED if rig.device.is_accelerator else 0):
+        with rig.recorder.session() as profiler:
+            negate(vector, 1)
+        kept.append(profiler)
 
     for index in range(RECORDINGS):
         count = 10 + index

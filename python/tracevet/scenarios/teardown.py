@@ -5,6 +5,7 @@ import time
 
 from torch.profiler import ProfilerActivity
 
+from tracevet.scenarios._kineto_log import WARNINGS, Log, lines_of
 from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
 from tracevet.scenarios._options import detach_after_recordings
 from tracevet.worker.device import Device
@@ -27,11 +28,15 @@ def await_teardown(device: Device, lasting_threads: set[str]) -> None:
     while threads() - lasting_threads and time.monotonic() < deadline:
         device.synchronize()
         time.sleep(0.005)
+    # A real driver may have started threads of its own.
+    if device.backend.tracer is not None and threads() - lasting_threads:
+        raise ProfilerError(f"after {PATIENCE} s, the tracer has not been detached")
 
 
 @scenario()
 def run(rig: Rig) -> None:
     detach_after_recordings(rig.device.backend)
+    log = Log(rig, WARNINGS)
     vector = warmed_up_vector(rig.device)
 
     for index in range(ROUNDS):
@@ -42,6 +47,9 @@ def run(rig: Rig) -> None:
             lasting_threads = threads()
         expect_negations(trace, COUNT)
         await_teardown(rig.device, lasting_threads)
+    for warning in lines_of(log.take(), "WARNING"):
+        if "callback" in warning.lower():
+            raise ProfilerError(f"Kineto could not attach: {warning.partition('] ')[2]}")
 
     # With no call to the device a teardown stays due, and must not be started again meanwhile.
     for _ in range(HASTY_RECORDINGS):

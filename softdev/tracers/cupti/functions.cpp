@@ -36,6 +36,7 @@ std::optional<Function> query_before(Api api) {
   if (api == Api::launch_graph || api == Api::event_record) {
     return RUNTIME(cudaStreamIsCapturing, 10000);
   }
+  if (api == Api::driver_launch_kernel) return DRIVER(cuPointerGetAttribute);  // As Triton does.
   return starts_work(api) ? std::optional(RUNTIME(cudaGetDevice, 3020)) : std::nullopt;
 }
 
@@ -45,7 +46,8 @@ std::optional<Function> query_after(Api api) {
 }
 
 bool is_noise(const Function& query) {
-  return query.id == CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020 ||
+  return query.domain == CUPTI_CB_DOMAIN_DRIVER_API ||
+         query.id == CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020 ||
          query.id == CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020;
 }
 

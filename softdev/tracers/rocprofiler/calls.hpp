@@ -16,6 +16,9 @@ struct HipCall {
   const char* name;
 };
 
+/// PyTorch asks this before it starts any work. No trace should show it.
+constexpr Operation device_query = ROCPROFILER_HIP_RUNTIME_API_ID_hipGetDevice;
+
 std::span<const HipCall> hip_calls();
 Operation operation_of(Api api);
 hipMemcpyKind memcpy_kind_of(const Record& call);

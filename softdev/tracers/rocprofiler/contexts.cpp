@@ -87,10 +87,10 @@ rocprofiler_status_t set_active(rocprofiler_context_id_t id, bool active) {
 
 void Context::call_back(rocprofiler_callback_tracing_record_t record,
                         rocprofiler_user_data_t& data) const {
-  const auto found = callbacks.find(record.kind);
-  if (found == callbacks.end() || !found->second.operations.include(record.operation)) return;
+  if (!wants(record.kind, record.operation)) return;
   record.context_id = id;
-  found->second.callback(record, &data, found->second.data);
+  const CallbackService& service = callbacks.at(record.kind);
+  service.callback(record, &data, service.data);
 }
 
 void start_hip() {

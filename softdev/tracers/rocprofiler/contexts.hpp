@@ -34,6 +34,10 @@ struct Context {
   std::map<rocprofiler_callback_tracing_kind_t, CallbackService> callbacks;
   std::map<rocprofiler_buffer_tracing_kind_t, BufferService> buffers;
 
+  bool wants(rocprofiler_callback_tracing_kind_t kind, Operation operation) const {
+    const auto found = callbacks.find(kind);
+    return found != callbacks.end() && found->second.operations.include(operation);
+  }
   /// Calls the tool, if it asked for such records.
   void call_back(rocprofiler_callback_tracing_record_t record, rocprofiler_user_data_t& data) const;
   /// Whether it follows the device, as against only learning the names of kernels.

@@ -17,7 +17,7 @@ template <typename Kind>
 using Names = std::map<Kind, KindNames>;
 
 Names<rocprofiler_callback_tracing_kind_t> callback_names() {
-  KindNames hip{"HIP_RUNTIME_API", {}};
+  KindNames hip{"HIP_RUNTIME_API", {{device_query, "hipGetDevice"}}};
   for (const HipCall& call : hip_calls()) hip.operations[call.operation] = call.name;
   return {{ROCPROFILER_CALLBACK_TRACING_HIP_RUNTIME_API, hip},
           {ROCPROFILER_CALLBACK_TRACING_CODE_OBJECT,

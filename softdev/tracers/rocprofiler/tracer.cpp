@@ -79,6 +79,7 @@ class Rocprofiler final : public Tracer {
       if (context.active && context.traces()) active |= Origin::bit_of(context);
     }
     if (active == 0) return false;
+    if (starts_work(call.api)) query_device();
 
     call.tag = std::bit_cast<std::uint64_t>(Origin{static_cast<std::uint32_t>(gettid()), active});
     call.correlation = ++last_correlation_;
@@ -109,6 +110,26 @@ class Rocprofiler final : public Tracer {
   }
 
  private:
+  /// A whole call that does nothing. It takes a correlation id only if a tool asked to hear of it.
+  void query_device() {
+    constexpr auto kind = ROCPROFILER_CALLBACK_TRACING_HIP_RUNTIME_API;
+    for (const Context& context : contexts()) {
+      if (!context.active || !context.wants(kind, device_query)) continue;
+      const auto correlation = static_cast<std::uint64_t>(++last_correlation_);
+      rocprofiler_callback_tracing_hip_api_data_t payload{};
+      rocprofiler_user_data_t user_data{};
+      for (const auto phase : {ROCPROFILER_CALLBACK_PHASE_ENTER, ROCPROFILER_CALLBACK_PHASE_EXIT}) {
+        context.call_back({.thread_id = static_cast<rocprofiler_thread_id_t>(gettid()),
+                           .correlation_id = {.internal = correlation},
+                           .kind = kind,
+                           .operation = device_query,
+                           .phase = phase,
+                           .payload = &payload},
+                          user_data);
+      }
+    }
+  }
+
   /// A stream is a thread, which can take its launcher's core and finish before the launch returns.
   /// A GPU's record seldom overtakes the call like that, so it waits here.
   bool hold(const Record& work) {

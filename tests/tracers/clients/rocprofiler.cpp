@@ -1,5 +1,6 @@
 // A tool that uses rocprofiler-sdk as Kineto does.
 
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct Tool {
   std::vector<rocprofiler_tracing_operation_t> operations;
 
   // Steps set these before it registers.
-  std::string ignored_call;
+  std::set<std::string, std::less<>> ignored_calls{"hipGetDevice"};
   std::size_t size = 1 << 20;
   std::size_t watermark = 1 << 20;
   rocprofiler_buffer_policy_t policy = ROCPROFILER_BUFFER_POLICY_LOSSLESS;
@@ -101,7 +102,7 @@ int initialize(rocprofiler_client_finalize_t /*finalize*/, void* /*data*/) {
   rocprofiler_start_context(self.symbols);
 
   const auto choose = [](auto /*kind*/, auto operation, auto /*data*/) {
-    if (name_of(operation) != tool().ignored_call) tool().operations.push_back(operation);
+    if (!tool().ignored_calls.contains(name_of(operation))) tool().operations.push_back(operation);
     return 0;
   };
   rocprofiler_iterate_callback_tracing_kind_operations(hip_calls, choose, nullptr);
@@ -166,7 +167,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
                 [](auto&) { show_refusal(rocprofiler_create_context(&(tool().symbols = {}))); }},
                {"hip-sync", [](auto&) { (void)hipDeviceSynchronize(); }},
                {"devices", show_devices},
-               {"ignore", [](auto& name) { tool().ignored_call = name; }},
+               {"ignore", [](auto& name) { tool().ignored_calls.insert(name); }},
+               {"every-call", [](auto&) { tool().ignored_calls.clear(); }},
                {"size", [](auto& count) { tool().size = size_of_kernels(count); }},
                {"watermark", [](auto& count) { tool().watermark = size_of_kernels(count); }},
                {"discard", [](auto&) { tool().policy = ROCPROFILER_BUFFER_POLICY_DISCARD; }},
