@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ def files(tmp_path):
     (tmp_path / "traces").mkdir()
     for name in ("trace.json", "before.json", "after.json", "traces/one.json"):
         (tmp_path / name).write_bytes(trace)
+    shutil.copy(ROOT / "tests/fuzz/seeds/perfetto/graphs.pftrace", tmp_path / "trace.pftrace")
     (tmp_path / "broken.json").write_bytes(trace[:-100])
     (tmp_path / "names.txt").write_text("xe4_gemm\n")
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+import tomllib
 import torch
 
 from doc_samples import DOCS
@@ -19,6 +20,12 @@ RUNS_ON = {
     )
 }
 DEFECTS_OF_2_14 = {
+    "annotations-dispatch",
+    "annotations-threads",
+    "export-python-memory",
+    "export-stacks",
+    "nested-profilers",
+    "odd-group-names",
     "memory-threads",
     "odd-file-names",
     "odd-kwargs",
@@ -42,8 +49,18 @@ def test_the_page_lists_every_scenario(tracevet):
     assert sorted(listed) == sorted(RUNS_ON)
 
 
+def test_the_page_of_defects_has_every_shipped_entry():
+    page = (DOCS / "defects.md").read_text()
+    entries = tomllib.loads((DOCS.parent / "known-failures.toml").read_text())["known"]
+
+    assert set(re.findall(r"^\| `([a-z-]+)` \|", page, re.M)) == {each["test"] for each in entries}
+    assert [each["link"] for each in entries if each.get("link", "") not in page] == []
+
+
 def test_the_suite_is_green_but_for_the_known_defects(tracevet):
-    done = tracevet("run", "--format=json", "--format=text=log", env={"CUDA_VISIBLE_DEVICES": ""})
+    done = tracevet(
+        "run", "--jobs=3", "--format=json", "--format=text=log", env={"CUDA_VISIBLE_DEVICES": ""}
+    )
 
     assert done.status == 0, (tracevet.folder / "log").read_text()
     unexcused = tracevet("judge", "--no-known", "--format", "json").json
@@ -52,6 +69,8 @@ def test_the_suite_is_green_but_for_the_known_defects(tracevet):
     if torch.__version__.startswith("2.14."):
         assert defects == {
             ("cuda-sim", "event-sync"),
+            ("cuda-sim", "odd-kernel-names"),
+            ("soft", "odd-kernel-names"),
             ("cpu", "on-demand-memory"),
             ("cpu", "on-demand-options"),
             *((each, name) for each in BACKENDS for name in DEFECTS_OF_2_14),
