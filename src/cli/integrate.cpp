@@ -70,7 +70,8 @@ class Integrate final : public Command {
       throw util::Error(
           "there is no [integrate] table in {}; it names your commands for building "
           "Kineto, or PyTorch",
-          util::quote(config_file));
+          context.config_file.empty() ? "this folder, which has no tracevet.toml"
+                                      : util::quote(config_file));
     }
     const backend::Registry registry(context.config.table("backends"));
     const auto settings = integrate::Settings::parse(context.config.table("integrate"), config_file,

@@ -40,7 +40,7 @@ class Anonymiser {
   }
 
   void shorten(Secret& secret) {
-    if (secret.form == Secret::Form::json || secret.form == Secret::Form::bytes) return;
+    if (secret.form == Secret::Form::json) return;
     const auto show = [&](const std::vector<std::string>& some) {
       secret.shown = util::join(some, "");
     };
@@ -80,6 +80,7 @@ std::vector<model::PrivateText> anonymise(Draft& draft, Names names, const Publi
   Anonymiser anonymiser(draft, names, known, oracle);
   std::vector<model::PrivateText> kept;
   for (Secret* secret : anonymiser.find_needed_secrets()) {
+    if (secret->form == Secret::Form::bytes) continue;
     anonymiser.shorten(*secret);
     kept.push_back({secret->place, secret->shown});
   }

@@ -13,7 +13,7 @@ namespace {
 Event event_at(const trace::Trace& trace, std::uint64_t offset) {
   if (offset == check::Found::no_event) return {};
   if (trace.format() == trace::Format::json) return event_before(trace, offset + 1);
-  // A slice shares its packet with its flows, and with the names of its row.
+  // A slice can share its packet with the names of its row.
   Event found;
   for (EventId id = 0; id < trace.size(); ++id) {
     if (trace[id].place().offset == offset && (!found || trace[id].kind() < found.kind()))

@@ -23,6 +23,14 @@ std::string field_of_bytes(std::uint32_t number, std::string_view bytes) {
   return varint(tag) + varint(bytes.size()) + std::string(bytes);
 }
 
+std::string with_value_one(const trace::perfetto::WireField& field) {
+  const std::size_t zeros = field.type == WireType::fixed64   ? 7
+                            : field.type == WireType::fixed32 ? 3
+                                                              : 0;
+  return varint((std::uint64_t{field.number} << 3U) | static_cast<unsigned>(field.type)) + '\1' +
+         std::string(zeros, '\0');
+}
+
 /// Of the field at the start. It is 0 unless that is valid and whole.
 std::size_t size_of_field(std::string_view bytes) {
   const auto head = FieldHead::at_start_of(bytes);
@@ -34,9 +42,14 @@ std::size_t size_of_field(std::string_view bytes) {
 /// Bytes that are wrong as these are, and say nothing else.
 std::string stand_in_for_damage(std::string_view bytes, bool is_between_packets) {
   const auto head = FieldHead::at_start_of(bytes);
-  if (is_between_packets && !bytes.starts_with('\n')) return {'\0'};
-  if (head) return std::string(bytes.substr(0, head->size));
-  return {is_between_packets ? '\n' : '\0'};
+  const std::string own_head(head ? bytes.substr(0, head->size) : "");
+  if (!is_between_packets) return head ? own_head : std::string(1, '\0');
+  // By this packet a reader knows the format, which the damaged one may have been the first to
+  // show.
+  const std::string sign = "\n\x02\x50\x01";
+  if (!bytes.starts_with('\n')) return sign + '\0';
+  if (head) return sign + own_head;
+  return sign + (bytes.size() < FieldHead::longest ? "\n" : "\n\xff\xff\xff\xff\x07");
 }
 
 }  // namespace
@@ -62,7 +75,9 @@ BrokenText packets_up_to(std::unique_ptr<trace::Source> file, const trace::Limit
   if (faulty.empty()) {
     // Reading has stopped in front of what is at fault. If that is nothing, the file was cut here.
     const std::string_view rest = input.bytes().peek(limits.event_megabytes << 20U);
-    faulty = rest.empty() ? "\n" : split_packets(rest).front();
+    constexpr std::size_t enough_of_damage = 64;
+    const std::size_t whole = rest.starts_with('\n') ? size_of_field(rest) : 0;
+    faulty = rest.empty() ? "\n" : rest.substr(0, whole == 0 ? enough_of_damage : whole);
   }
 
   BrokenText broken{.part = BrokenText::Part::packets};
@@ -88,8 +103,7 @@ std::string Rewriter::rewrite_message(std::string_view bytes, const std::string&
   std::string result;
   while (!bytes.empty()) {
     const std::size_t size = path.empty() && !bytes.starts_with('\n') ? 0 : size_of_field(bytes);
-    if (size == 0)
-      return result + hide_bytes(std::string(bytes), stand_in_for_damage(bytes, path.empty()));
+    if (size == 0) return result + stand_in_for_damage(bytes, path.empty());
     const FieldHead head = FieldHead::at_start_of(bytes).value_or(FieldHead());
     const std::string whole(bytes.substr(0, size));
     bytes.remove_prefix(size);
@@ -98,7 +112,10 @@ std::string Rewriter::rewrite_message(std::string_view bytes, const std::string&
     const FieldClass field_class = known_.class_of_field(own);
     if (field_class == FieldClass::unknown ||
         (field_class == FieldClass::number) == (head.field.type == WireType::bytes)) {
-      result += hide_bytes(whole, "");
+      // If the failure needs the field, then it needs it to be there or to be undecodable.
+      const bool has_content = head.field.type == WireType::bytes;
+      result += if_needed(has_content ? field_of_bytes(head.field.number, "\xff")
+                                      : with_value_one(head.field));
     } else if (field_class == FieldClass::number) {
       result += whole;
     } else {

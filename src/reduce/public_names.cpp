@@ -46,11 +46,13 @@ PublicNames::StandIn::StandIn(const config::Table& table)
     : pattern(fmt::format("(?s)^(?:{})$", table.string("pattern").value_or(""))),
       text(table.string("text").value_or("")) {}
 
+PublicNames::Worded::Worded(const config::Table& table)
+    : nouns(table.strings("for")), patterns(any_of(table.strings("patterns"))) {}
+
 PublicNames::PublicNames() : PublicNames(embedded_table("public")) {}
 
 PublicNames::PublicNames(const config::Table& table)
-    : patterns_(any_of(table.strings("patterns"))),
-      worded_patterns_(any_of(table.strings("worded_patterns"))) {
+    : patterns_(any_of(table.strings("patterns"))) {
   const auto add = [](Texts& texts, const std::vector<std::string>& more) {
     texts.insert(more.begin(), more.end());
   };
@@ -62,6 +64,7 @@ PublicNames::PublicNames(const config::Table& table)
     for (const std::string& name : util::split_words(operators.string(space).value_or(""))) {
       texts_.insert(fmt::format("{}::{}", space, name));
       add(words_, words_in(name));
+      run_together_.insert(util::replace_all(name, "_", ""));
     }
   }
 
@@ -78,17 +81,25 @@ PublicNames::PublicNames(const config::Table& table)
     for (const std::string& path : table.table("packets").strings(list))
       fields_[path] = field_class;
   }
+  for (const config::Table& each : table.tables("worded")) worded_.emplace_back(each);
   for (const config::Table& each : table.tables("stand_ins")) stand_ins_.emplace_back(each);
 }
 
-bool PublicNames::has(std::string_view text) const {
+bool PublicNames::has(std::string_view text, std::string_view noun) const {
   if (texts_.contains(text) || RE2::FullMatch(text, patterns_)) return true;
+  static const RE2 backward(R"((?:autograd::engine::evaluate_function: )?([A-Z]\w*)Backward\d)");
+  if (std::string forward; noun == "op" && RE2::FullMatch(text, backward, &forward))
+    return run_together_.contains(util::lower_case(forward));
+
+  const auto fits = [&](const Worded& worded) {
+    return util::any_matches(worded.nouns, noun) && RE2::FullMatch(text, worded.patterns);
+  };
   const auto is_public = [&](const std::string& word) {
     constexpr std::size_t most_digits = 4;
     return word.size() == 1 || words_.contains(word) ||
            (word.size() <= most_digits && util::parse_integer(word).has_value());
   };
-  return RE2::FullMatch(text, worded_patterns_) && std::ranges::all_of(words_in(text), is_public);
+  return std::ranges::any_of(worded_, fits) && std::ranges::all_of(words_in(text), is_public);
 }
 
 KeyClass PublicNames::class_of(std::string_view key) const {
@@ -101,10 +112,11 @@ FieldClass PublicNames::class_of_field(std::string_view path) const {
   return found == fields_.end() ? FieldClass::unknown : found->second;
 }
 
-std::string PublicNames::stand_in(std::string_view text, const std::string& alias) const {
+std::string PublicNames::stand_in(std::string_view text, std::string_view noun,
+                                  const std::string& alias) const {
   // A library's kernel may have a user's type among its template arguments.
   const std::string_view head = text.substr(0, text.find('<'));
-  if (head.size() > 1 && head != text && has(head)) return fmt::format("{}<{}>", head, alias);
+  if (head.size() > 1 && head != text && has(head, noun)) return fmt::format("{}<{}>", head, alias);
   for (const StandIn& each : stand_ins_) {
     if (std::string result; RE2::Extract(text, each.pattern, each.text, &result))
       return util::replace_all(result, "{}", alias);

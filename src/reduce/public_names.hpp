@@ -10,6 +10,7 @@
 #include <re2/re2.h>
 
 #include "config/table.hpp"
+#include "util/glob.hpp"
 
 namespace tracevet::reduce {
 
@@ -24,7 +25,8 @@ class PublicNames {
  public:
   PublicNames();
 
-  bool has(std::string_view text) const;
+  /// `noun` is that of the event, if the text is one's name.
+  bool has(std::string_view text, std::string_view noun = {}) const;
   KeyClass class_of(std::string_view key) const;
   /// `path` has the numbers of the field and of those around it: "/1/11/23".
   FieldClass class_of_field(std::string_view path) const;
@@ -32,7 +34,8 @@ class PublicNames {
   bool is_setting(std::string_view key) const { return setting_.contains(key); }
 
   /// `alias`, with any public part of `text` that tells what kind of thing it named.
-  std::string stand_in(std::string_view text, const std::string& alias) const;
+  std::string stand_in(std::string_view text, std::string_view noun,
+                       const std::string& alias) const;
 
  private:
   using Texts = std::set<std::string, std::less<>>;
@@ -44,15 +47,23 @@ class PublicNames {
     std::string text;
   };
 
+  struct Worded {
+    explicit Worded(const config::Table& table);
+
+    util::Globs nouns;
+    RE2 patterns;
+  };
+
   explicit PublicNames(const config::Table& table);
 
   Texts texts_;
   Texts words_;
+  Texts run_together_;  ///< Operators' names without their underscores, as in `AddmmBackward0`.
   Texts setting_;
   std::map<std::string, KeyClass, std::less<>> keys_;
   std::map<std::string, FieldClass, std::less<>> fields_;
   RE2 patterns_;
-  RE2 worded_patterns_;
+  std::deque<Worded> worded_;
   std::deque<StandIn> stand_ins_;
 };
 

@@ -36,10 +36,28 @@ std::string stand_in_word(const std::string& word) {
   return word.front() >= '0' && word.front() <= '9' ? "01" : "x";
 }
 
-/// How much of the text comes before any key of the header.
+/// Follows the brackets of broken JSON. A key such as "id" is public only under public keys.
+class Nesting {
+ public:
+  bool is_public() const { return levels_.empty() || levels_.back(); }
+  /// Says whether a bracket that came next would open something public.
+  void expect(bool is_public) { is_next_public_ = is_public; }
+
+  void pass(char punctuation) {
+    if (punctuation == '{' || punctuation == '[') levels_.push_back(is_public() && is_next_public_);
+    if ((punctuation == '}' || punctuation == ']') && !levels_.empty()) levels_.pop_back();
+    if (punctuation > ' ') is_next_public_ = punctuation == '[' || punctuation == ',';
+  }
+
+ private:
+  std::vector<bool> levels_;
+  bool is_next_public_ = true;
+};
+
+/// How much of the text surely comes before any key of the header.
 std::size_t length_of_events(const BrokenText& broken) {
   using enum BrokenText::Part;
-  if (broken.part == head || broken.part == whole) return 0;
+  if (broken.part != event) return 0;
   static const RE2 end_of_list(R"(((?:\}\s*,?\s*|\n\s*)\]\s*(?:,\s*"|\})))", RE2::Latin1);
   re2::StringPiece end;
   return RE2::PartialMatch(broken.text, end_of_list, &end) ? end.data() - broken.text.data()
@@ -58,7 +76,7 @@ Draft Rewriter::rewrite(const Draft& draft) {
   }
   event_ = nullptr;
   if (draft.broken && draft.broken->part == BrokenText::Part::packets) {
-    result.broken->text = rewrite_message(draft.broken->text, "");
+    if (names_ == Names::hidden) result.broken->text = rewrite_message(draft.broken->text, "");
   } else if (draft.broken) {
     // Where names are kept, the header's text is still hidden: it may hold secrets.
     const std::string_view text = draft.broken->text;
@@ -107,7 +125,8 @@ std::string Rewriter::rewrite_value(const std::string& key, const std::string& j
 }
 
 std::string Rewriter::rewrite_text(const std::string& key, const std::string& text) {
-  if (known_.has(text) || (known_.class_of(key) == KeyClass::numbers && spells_number(text)))
+  const std::string noun = key == "name" && event_ != nullptr ? event_->noun : "";
+  if (known_.has(text, noun) || (known_.class_of(key) == KeyClass::numbers && spells_number(text)))
     return text;
   // In merged ranks, the label is the same for all the pids of one.
   static const RE2 labelled(R"((?s)(\[.*?\] )(.+))");
@@ -117,7 +136,7 @@ std::string Rewriter::rewrite_text(const std::string& key, const std::string& te
     return label + rewrite_text(key, pid);
   }
   return show(Form::text, text, key,
-              [&] { return known_.stand_in(text, alias_for(key)) + garbling_of(text); });
+              [&] { return known_.stand_in(text, noun, alias_for(key)) + garbling_of(text); });
 }
 
 /// Values that differed still do, and keep their type.
@@ -146,6 +165,7 @@ std::string Rewriter::rewrite_broken(std::string_view text) {
   static const RE2 punctuation(R"((?s)(\\\\|.))", RE2::Latin1);
 
   std::string result;
+  Nesting nesting;
   for (re2::StringPiece rest(text); !rest.empty();) {
     std::string key;
     std::string colon;
@@ -153,17 +173,22 @@ std::string Rewriter::rewrite_broken(std::string_view text) {
     std::string other;
     if (RE2::Consume(&rest, text_member, &key, &colon, &value, &other)) {
       result += json_string(rewrite_key(key)) + colon;
-      result += rewrite_value(key, value) + other;
+      result += (nesting.is_public() ? rewrite_value(key, value) : hide_value(key, value)) + other;
+      nesting.pass(other.back());
     } else if (re2::StringPiece ahead = rest;
                RE2::Consume(&ahead, key_and_number, &key, &colon, &value) &&
                known_.class_of(key) != KeyClass::unknown) {
-      const bool stays = known_.class_of(key) == KeyClass::numbers && spells_number(value);
+      const bool is_public = nesting.is_public() && known_.class_of(key) == KeyClass::numbers;
+      const bool stays = is_public && spells_number(value);
+      nesting.expect(is_public);
       result += json_string(key) + colon + (stays ? value : "");
       rest.remove_prefix(rest.size() - ahead.size() - (stays ? 0 : value.size()));
     } else if (RE2::Consume(&rest, word, &other)) {
       result += rewrite_word(other);
+      nesting.expect(false);
     } else if (RE2::Consume(&rest, punctuation, &other)) {
       result += other;
+      nesting.pass(other.back());
     }
   }
   return result;
@@ -174,8 +199,8 @@ std::string Rewriter::rewrite_word(const std::string& word) {
   return show(Form::word, word, "broken text", [&] { return stand_in_word(word); });
 }
 
-std::string Rewriter::hide_bytes(const std::string& bytes, const std::string& stand_in) {
-  return show(Form::bytes, bytes, "a packet", [&] { return stand_in; });
+std::string Rewriter::if_needed(const std::string& field) {
+  return show(Form::bytes, field, "a packet", [] { return std::string(); });
 }
 
 std::string Rewriter::alias_for(const std::string& key) {

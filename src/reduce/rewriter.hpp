@@ -15,7 +15,7 @@ struct Secret {
     value,  ///< The content of a string under a key whose values are all private.
     json,   ///< Any other such value, as is a list of shapes.
     word,   ///< In broken JSON.
-    bytes,  ///< A field of a packet.
+    bytes,  ///< A field of a packet, already emptied of its content.
   };
 
   Form form = Form::text;
@@ -46,7 +46,8 @@ class Rewriter {
   std::string rewrite_word(const std::string& word);
   /// It is in packets.cpp. A whole file has the empty path.
   std::string rewrite_message(std::string_view bytes, const std::string& path);
-  std::string hide_bytes(const std::string& bytes, const std::string& stand_in);
+  /// A field that says nothing private, and is left out unless the failure needs it.
+  std::string if_needed(const std::string& field);
 
   std::string alias_for(const std::string& key);
   /// `stand_in` is called if the secret is new.

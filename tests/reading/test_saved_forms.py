@@ -113,6 +113,7 @@ def test_times_since_1970_keep_their_nanoseconds(check):
         (b"[1, 2, 3]", "not of trace events"),
         (b"PK\x03\x04....", "unpacked"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        (b'```json\n{"traceEvents": []}\n```\n', "Markdown fence"),
         (gzip.compress(b"\x89PNG"), "does not start as JSON"),
     ],
 )

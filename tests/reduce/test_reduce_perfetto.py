@@ -1,6 +1,7 @@
 """A `.pftrace` is reduced to JSON, or to packets if the fault is in those."""
 
 import gzip
+import zlib
 
 import pytest
 from perfetto_packets import BEGIN, END, INSTANT, event, offsets_in, packets, slice_of, thread
@@ -62,3 +63,25 @@ def test_pytorchs_own(reduce, shared):
     small = reduce(original, "--expect", "launch each kernel dur>1s")
     assert {"cuda_runtime", "kernel", "ac2g"} <= {event.get("cat") for event in small.events}
     assert reduce(gzip.decompress(original)[:-9]).failure == "file-complete/cut-among-events"
+
+
+def test_no_damage_lets_private_bytes_through(tracevet, tmp_path):
+    packed = packets({50: zlib.compress(WHOLE)})
+    damaged = [packed[:-40], packed[:60] + b"\xff" * 8 + packed[68:], WHOLE[:9]]
+    for length in (b"\xff" * 12, b"\xff\xff\xff\xff\x07", b"\xff\x7f", b"\xff\xff\x03"):
+        damaged.append(WHOLE[: MIDDLE + 1] + length + WHOLE[MIDDLE + 2 :])
+    for offset in range(MIDDLE, MIDDLE + 60):
+        damaged.append(WHOLE[:offset] + WHOLE[offset + 1 :])
+        damaged.append(WHOLE[:offset] + b"T" + WHOLE[offset + 1 :])
+    assert tracevet("check", "-", stdin=WHOLE + packets({50: bytes(40)})).status == 1
+    reduced = 0
+    for content in damaged:
+        (tmp_path / "in").write_bytes(content)
+        if tracevet("check", "in").status != 1:
+            continue
+        done = tracevet("reduce", "in", "-o", "out")
+        small = (tmp_path / "out").read_bytes()
+        assert done.status == 0, done.err
+        assert (len(small) < 1500, b"ebr" in small, packed[20:28] in small) == (True, False, False)
+        reduced += 1
+    assert reduced > 50

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import mergers
-from traces import PID, as_bytes, healthy
+from traces import PID, Trace, as_bytes, healthy
 
 WORD = "Zebra"
 NUMBER = 31337
@@ -204,3 +204,26 @@ def test_a_broken_header_is_hidden_even_where_names_are_kept(reduce, form):
     small = reduce(form.format(key, json.dumps(healthy().events)), "--keep-names")
     assert small.failure == "json-syntax/raw-backslash"
     assert_anonymous(small)
+
+
+@pytest.mark.parametrize("end", ["] ", ", ", "]}\n"])
+def test_a_header_after_a_broken_list_is_hidden_where_names_are_kept(reduce, end):
+    events = json.dumps(healthy().events)[:-1]
+    text = f'{{"traceEvents": {events}{end}"env": {{"TOKEN": "{WORD}", "more": [{{}}]}}}}'
+    assert_anonymous(reduce(text, "--keep-names", "--select", "json-*,file-*"))
+
+
+def test_a_public_key_under_a_private_one_is_private_in_broken_json_too(reduce):
+    key = f'"billing": {{"id": {NUMBER}, "rank": "{NUMBER}", "ts": [{NUMBER}] "x": "C:\\q"}}'
+    assert_anonymous(reduce(f'{{{key}, "traceEvents": {json.dumps(healthy().events)}}}'))
+
+
+def test_public_words_do_not_make_a_users_name_public(reduce):
+    trace = Trace()
+    trace.annotation("soft_attention_mask_v2")
+    trace.op("MaskedMeanPoolBackward0")
+    trace.op("cudaFusedLinearCrossEntropy")
+    trace.op("void at::native::fused_attention_kernel<8192>(float*)")
+    small = reduce(trace, "--expect", "event count<3")
+    assert len(small.events) == len(trace.events)
+    assert not re.search(rb"(?i)mask|fused|8192", small.content)

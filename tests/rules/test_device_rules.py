@@ -117,6 +117,15 @@ def test_the_record_that_a_wait_names(check, source, problems):
     assert check(trace).problems == problems
 
 
+def test_a_record_under_a_name_that_the_profile_lacks_is_no_error(check):
+    trace = healthy()
+    source = {SOURCE: trace.call("MarkEvent")["args"]["correlation"]}
+    trace.wait(trace.call("StreamWaitEvent"), "Stream Wait Event", 7, **source)
+    assert check(trace).is_clean("wait-event-source")
+    trace.call("EventRecord")
+    check(trace).only("error", "wait-event-source")
+
+
 def put_on(launch, **row):
     for event in launch.work + launch.finishes:
         event.update(row)

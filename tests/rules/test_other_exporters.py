@@ -117,6 +117,13 @@ def test_a_real_share_of_unknown_events_is_not_ok(tracevet, check, change):
     assert ": ok" not in tracevet("check", "-", stdin=as_bytes(trace)).out
 
 
+def test_launches_that_the_profile_does_not_know_are_not_ok(check):
+    trace = healthy(12)
+    for launch in trace.all:
+        launch.call["name"] = "cudaStartTask"
+    check(trace).only("warning", "events-known", len(trace.all))
+
+
 def test_the_profilers_own_overhead_is_known(check):
     trace = healthy()
     for _ in range(20):

@@ -7,7 +7,7 @@ from tracevet.scenarios._negations import expect_negations, negate, warmed_up_ve
 from tracevet.worker.errors import ProfilerError, UnsupportedError
 from tracevet.worker.scenario import Rig, scenario
 
-COUNTS = {"CONCURRENT_KERNEL": 3, "GPU_MEMCPY": 2}
+COUNTS = {"CONCURRENT_KERNEL": 3, "GPU_MEMCPY": 2, "GPU_MEMSET": 0}
 ELEMENTS = 16_384  # A runtime may copy less than this with a kernel.
 
 

@@ -2,6 +2,8 @@
 
 import os
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from tracevet.scenarios._on_demand import DEFAULT_DELAY, JOB_ID, start_job
 from tracevet.worker.errors import ProfilerError
@@ -9,6 +11,19 @@ from tracevet.worker.scenario import Rig, scenario
 from tracevet.worker.witness import Moment
 
 MILLISECONDS = 800
+GENERATIONS = 6
+
+
+def lineage() -> tuple[int, ...]:
+    """This process and its ancestors, without init."""
+    pids = [os.getpid()]
+    with suppress(OSError):  # A machine may hide other users' processes.
+        while True:
+            after_name = Path(f"/proc/{pids[-1]}/stat").read_bytes().rpartition(b")")[2]
+            if (parent := int(after_name.split()[1])) <= 1:
+                break
+            pids.append(parent)
+    return tuple(pids)
 
 
 @scenario()
@@ -22,7 +37,7 @@ def run(rig: Rig) -> None:
 
     # A daemon finds the process by its job, or by the id of a launcher above it.
     poll = daemon.next_poll()
-    ancestors = tuple(pid for pid in (os.getpid(), os.getppid()) if pid > 1) or (1,)
+    ancestors = lineage()[:GENERATIONS]
     if (poll.is_idle, poll.job, poll.pids[: len(ancestors)]) != (True, JOB_ID, ancestors):
         raise ProfilerError(f"job {JOB_ID}, idle in the processes {ancestors}, sent {poll}")
 

@@ -28,6 +28,7 @@ def run(rig: Rig) -> None:
             switch_device_collection(device, profiler, on=False)
     trace = rig.recorder.export(profiler, "everything")
     expect_negations(trace, FIRST_COUNT)
+    trace.expect("annotation name=left-open arg.finished=false count=1")
     trace.allow("device-records/extra privateuse1_runtime")  # `toggle` judges what a pause holds.
 
     # The rule session-facts looks for what the header has kept.

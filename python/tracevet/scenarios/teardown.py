@@ -46,6 +46,8 @@ def run(rig: Rig) -> None:
             negate(vector, COUNT)
             lasting_threads = threads()
         expect_negations(trace, COUNT)
+        if rig.device.backend.tracer is not None and not threads() - lasting_threads:
+            raise ProfilerError(f"recording {index + 1} did not start to detach the tracer")
         await_teardown(rig.device, lasting_threads)
     for warning in lines_of(log.take(), "WARNING"):
         if "callback" in warning.lower():

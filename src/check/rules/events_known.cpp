@@ -12,6 +12,9 @@ pass them all by showing them nothing, so this warns when a twentieth of the sli
 no known kind, and names the rules that were left with nothing to judge. A profile's `events` can
 teach tracevet the categories; see docs/extending.md.
 
+It also warns if the profile takes most kernels' calls for no launch, since lost kernels would then go
+unseen. A profile's `calls` names the launches.
+
 A format that can never hold what most rules need gets a note.
 )";
 
@@ -20,6 +23,10 @@ constexpr Code unknown_kind{
     "{share:event} were of no known kind{rules?, and these rules had nothing to judge: }",
     "only their syntax, names and times were checked, and `kernels` and expectations leave them "
     "out"};
+constexpr Code unknown_launch{
+    "unknown-launch", warning, "the profile does not know the calls that launch kernels",
+    "{count:kernel} came from calls that the profile does not list in `calls.kernel_launch`",
+    "a lost kernel or flow of such a call is not found"};
 constexpr Code limited_format{"limited-format", note, "the format holds less than Kineto's",
                               "{caveat}", "rules about what it lacks do not apply"};
 
@@ -59,9 +66,24 @@ std::vector<model::Example> examples_of(const std::vector<Event>& unknown) {
   return examples;
 }
 
+void check_launches(const Trace& trace, Audit& audit) {
+  const auto is_unknown = [](Event kernel) {
+    const Event call = kernel.parent();
+    return call && is_call(call.kind()) && call.role() == Role::none && call.name() != "INVALID";
+  };
+  const auto count = std::ranges::count_if(trace.of(Kind::kernel), is_unknown);
+  constexpr std::ptrdiff_t few = 10;  // Those may be all the kernels of one new call.
+  if (count < few || 2 * count <= std::ssize(trace.of(Kind::kernel))) return;
+  for (const Event kernel : trace.of(Kind::kernel)) {
+    if (is_unknown(kernel)) audit.flag(unknown_launch, kernel.parent());
+  }
+}
+
 void review(const Trace& trace, std::span<const model::Coverage> others, Audit& audit) {
   const std::string& caveat = trace.profile().caveat;
   audit.report(limited_format, caveat.empty() ? 0 : 1, {{"caveat", caveat}});
+
+  check_launches(trace, audit);
 
   audit.add_checked(
       trace.count_events([](const trace::Signature& one) { return is_shown(one.phase); }));
@@ -85,7 +107,7 @@ Rule rule() {
   return {.id = "events-known",
           .summary = "The events are of kinds that the other rules can judge.",
           .explanation = explanation,
-          .codes = {unknown_kind, limited_format},
+          .codes = {unknown_kind, unknown_launch, limited_format},
           .review = review};
 }
 

@@ -83,7 +83,8 @@ void check(const Trace& trace, Audit& audit) {
     if (starts_later || (wait.correlation() != 0 && source >= wait.correlation())) {
       audit.flag(later, wait, record);
     } else if (record && record.role() != Role::event_record && record.name() != "INVALID") {
-      audit.flag(not_a_record, wait, record);
+      // A profile that knows none of the trace's event records cannot say what this call is.
+      if (has_records || record.role() != Role::none) audit.flag(not_a_record, wait, record);
     } else if (!record && has_records) {
       audit.flag(absent, wait);
     }

@@ -24,7 +24,7 @@ class DeflateSource final : public Source {
  private:
   bool start_member() {
     // Tape and block devices pad a file with zeros.
-    while (packed_->peek(1).starts_with('\0')) packed_->skip(1);
+    while (wrapper_ == Wrapper::gzip && packed_->peek(1).starts_with('\0')) packed_->skip(1);
     // ISA-L must see a member's header in one piece.
     constexpr std::size_t longest_header = 80 << 10;
     const std::string_view next = packed_->peek(longest_header);

@@ -32,6 +32,8 @@ std::string_view why_not_json(std::string_view start) {
     if (start.starts_with(magic)) return "it is an archive that must be unpacked first";
   }
   if (start.starts_with("version https://git-lfs")) return "it is a pointer; run `git lfs pull`";
+  if (start.starts_with("```"))
+    return "it is in a Markdown fence, whose lines must be deleted first";
   return "it does not start as JSON";
 }
 

@@ -59,8 +59,9 @@ void Drafts::add_metadata(std::string_view name, TrackId track, std::uint64_t of
 
 void Drafts::add_flow_end(char phase, std::string_view category, std::int64_t id, EventId slice,
                           Nanoseconds time) {
-  Draft& end =
-      events_[add({phase, category, category, events_[slice].track, time, events_[slice].offset})];
+  // Findings tell events apart by their places, so this is not quite that of its slice's packet.
+  const std::uint64_t offset = events_[slice].offset + 1;
+  Draft& end = events_[add({phase, category, category, events_[slice].track, time, offset})];
   end.correlation = id;
   end.fields.mark(Field::id);
   if (phase == 'f') end.fields.mark(Field::binding);
