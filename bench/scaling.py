@@ -55,7 +55,8 @@ def measure(count: int, output: Path) -> dict[str, Costs]:
         title = f"{count:,} {shape.__name__.replace('_', ' ')}"
         rows[title] = {name: costs_of(small[name], large[name]) for name in large}
     trace = written(launches_on_one_stream, count // 30)
-    few, many = (["check", copies(trace, files)] for files in (400 // GROWTH, 400))
+    few: Command = ["check", copies(trace, 400 // GROWTH)]
+    many: Command = ["check", copies(trace, 400)]
     rows[f"400 files of {count // 30:,} launches"] = {"check": costs_of(few, many)}
     return rows
 

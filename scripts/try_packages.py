@@ -62,8 +62,7 @@ class Installation:
         require(statuses == dict.fromkeys(BACKENDS, "pass"), f"gemm did not pass: {statuses}")
 
     def check_reduces(self) -> None:
-        run = [self.binary, "run", "gemm", "--inject=kernel-no-flow", "--out=faulty"]
-        self.run(*run, status=1)
+        self.run(self.binary, "run", "gemm", "--inject=kernel-no-flow", "--out=faulty", status=1)
         report = self.run(self.binary, "reduce", "faulty/soft/gemm/trace.json", "-o", "small.json")
         require("flow-paired" in report, f"reduce kept another failure:\n{report}")
         self.run(self.binary, "check", "small.json", status=1)

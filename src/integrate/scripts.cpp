@@ -54,8 +54,9 @@ std::vector<std::string> scripts_named_in(const std::vector<std::string>& comman
     if (word.starts_with("~/")) word.replace(0, 1, "$HOME");
     for (const auto& [name, folder] : folders) {
       if (folder.empty()) continue;
-      word = util::replace_all(word, fmt::format("${}/", name), folder + '/');
-      word = util::replace_all(word, fmt::format("${{{}}}/", name), folder + '/');
+      const std::string prefix = fmt::format("{}/", folder);
+      word = util::replace_all(word, fmt::format("${}/", name), prefix);
+      word = util::replace_all(word, fmt::format("${{{}}}/", name), prefix);
     }
     if (is_script(word)) scripts.push_back(fs::canonical(word));
   }

@@ -24,7 +24,7 @@ struct RecordedTrace {
   std::optional<check::Session> session;
   std::optional<RecordedJournal> journal;
   bool warnings_fail = false;
-  std::vector<std::string> allowed;  ///< Globs for the ids of findings that are no failure here.
+  std::vector<std::string> allowed;    ///< Globs for the ids of findings that are no failure here.
   std::vector<std::string> forbidden;  ///< And for those that are one, however mild.
 
   /// One of the traces in a worker's reply.

@@ -4,6 +4,7 @@ import gzip
 import zlib
 
 import pytest
+
 from perfetto_packets import BEGIN, END, INSTANT, event, offsets_in, packets, slice_of, thread
 
 WORD = "Zebra"

@@ -11,7 +11,7 @@ from tracevet.worker.scenario import Rig, scenario
 COUNT = 3
 
 
-class PassThrough(TorchDispatchMode):
+class PassThrough(TorchDispatchMode):  # type: ignore[no-untyped-call]
     """Sees every operator in Python, as activation checkpointing and FLOP counters do."""
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:

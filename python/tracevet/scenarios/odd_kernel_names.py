@@ -1,4 +1,4 @@
-"""Kernels keep names that are mangled or long, or that hold quotes, backslashes or other letters."""
+"""Kernels keep names that are mangled or long, or hold quotes, backslashes or other letters."""
 
 import shlex
 

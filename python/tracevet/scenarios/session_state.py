@@ -1,5 +1,7 @@
 """No option, metadata, open annotation or switch of one recording is left to the next."""
 
+from typing import Any
+
 from torch.profiler import ProfilerActivity, record_function
 
 from tracevet.scenarios._negations import expect_negations, negate, warmed_up_vector
@@ -8,7 +10,9 @@ from tracevet.worker.recorder import blame_profiler
 from tracevet.worker.scenario import Rig, scenario
 
 FIRST_COUNT, COUNT = 2, 3
-EVERYTHING = dict.fromkeys(("record_shapes", "profile_memory", "with_stack", "with_flops"), True)
+EVERYTHING: dict[str, Any] = dict.fromkeys(
+    ("record_shapes", "profile_memory", "with_stack", "with_flops"), True
+)
 
 
 @scenario()
@@ -45,4 +49,4 @@ def run(rig: Rig) -> None:
     trace.expect(f"op name=aten::neg_ count={COUNT}")
     trace.expect("work count=0")
     trace.allow("launch-has-work/no-work")  # PyTorch counts CUDA's launches as the host's events.
-    left_open.__exit__(None, None, None)  # type: ignore[no-untyped-call]
+    left_open.__exit__(None, None, None)

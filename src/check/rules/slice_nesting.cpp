@@ -166,7 +166,7 @@ void check_frames(const Trace& trace, const std::vector<bool>& is_free, Nanoseco
     if (annotations[index].empty()) continue;
     const auto added = row.insert(row.end(), annotations[index].begin(), annotations[index].end());
     util::sort_adaptively(added, row.end(), is_outer);
-    std::inplace_merge(row.begin(), added, row.end(), is_outer);
+    std::ranges::inplace_merge(row, added, is_outer);
     Nest nest(slack);
     for (const Event slice : Events(trace, row)) {
       const Event crossed = nest.add(Span(slice));

@@ -57,10 +57,21 @@ void report_unpaired(const Pairing& pairing, Nanoseconds base_time, Mismatches& 
 
 /// What Kineto copies from a collective's operator to its kernels, for every vendor.
 void check_collective_args(const Trace& trace, bool may_lack, Mismatches& mismatches) {
-  constexpr std::array keys{"Collective name", "dtype", "In msg nelems", "Out msg nelems",
-                            "Group size", "In split size", "Out split size", "Process Group Name",
-                            "Process Group Description", "Process Group Ranks", "Src Rank",
-                            "Dst Rank", "Seq", "Comms Id", "Input Tensors start",
+  constexpr std::array keys{"Collective name",
+                            "dtype",
+                            "In msg nelems",
+                            "Out msg nelems",
+                            "Group size",
+                            "In split size",
+                            "Out split size",
+                            "Process Group Name",
+                            "Process Group Description",
+                            "Process Group Ranks",
+                            "Src Rank",
+                            "Dst Rank",
+                            "Seq",
+                            "Comms Id",
+                            "Input Tensors start",
                             "Output Tensors start"};
   for (const Event kernel : trace.of(Kind::kernel)) {
     const Event op = kernel.op();

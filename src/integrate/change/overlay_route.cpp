@@ -142,8 +142,9 @@ class OverlayRoute {
       if (new_baseline_) new_baseline_->revoke();
     }
     const fs::path out = options_.run.out;
-    model::RunReport candidate = run_suite("suite", stock ? out / "candidate" : out,
-                                           [this](auto report) { return amended(report); });
+    model::RunReport candidate =
+        run_suite("suite", stock ? out / "candidate" : out,
+                  [this](auto report) { return amended(std::move(report)); });
     model::Integration result{.run = std::move(candidate), .steps = steps_.list()};
     if (stock) {
       model::Comparison comparison = model::compare(result.run, *stock);
