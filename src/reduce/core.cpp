@@ -66,7 +66,7 @@ class CoreBuilder {
 
   /// Any trace that is cut down has too few of something. So this keeps what was there instead.
   void add_selection(const check::Expectation& expectation, const model::Finding& failure) {
-    std::span clauses(expectation.clauses);
+    const std::span clauses(expectation.clauses);
     if (clauses.front().subject == check::Subject::trace) return;
     constexpr std::int64_t most_counted = 16;
     const std::int64_t most = failure.code == "too-many"         ? failure.number("wanted") + 1

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "util/closing_quote.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::reduce {
@@ -14,7 +15,7 @@ std::vector<Member> members_of(std::string_view json) {
   for (std::size_t at = 1; at < json.size(); ++at) {
     const char next = json[at];
     if (next == '"') {
-      while (json[++at] != '"') at += json[at] == '\\' ? 1 : 0;
+      at = util::closing_quote(json, at);
     } else if (next == '{' || next == '[') {
       ++depth;
     } else if (depth > 0) {

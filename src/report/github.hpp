@@ -10,7 +10,7 @@ namespace tracevet::report {
 /// Workflow commands that GitHub Actions shows as annotations, one on each line.
 struct GitHub {
   static std::string render(const model::Summary& summary, const Style& style = {});
-  static std::string render(const model::DiffReport& diff, const Style& style = {});
+  static std::string render(const model::DiffReport& whole, const Style& style = {});
 };
 
 }  // namespace tracevet::report

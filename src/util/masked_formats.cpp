@@ -12,6 +12,7 @@
 #include <re2/re2.h>
 
 #include "util/assignments.hpp"
+#include "util/closing_quote.hpp"
 #include "util/secrets.hpp"
 #include "util/text.hpp"
 
@@ -136,7 +137,7 @@ std::string mask_json(std::string_view json) {
       continue;
     }
     const std::size_t start = at;
-    while (++at < json.size() && json[at] != '"') at += json[at] == '\\' ? 1 : 0;
+    at = closing_quote(json, at);
     const std::string_view literal = json.substr(start, at + 1 - start);
     const bool is_key = at + 1 < json.size() && json[at + 1] == ':';
     if (is_key) keys.back() = literal;

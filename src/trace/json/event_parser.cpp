@@ -105,8 +105,8 @@ void EventParser::learn(std::string_view event, const char* end, std::span<const
   const auto matches = [&] {
     Batch::Entry unused;
     Bone* first_bone = skeletons_.first();
-    if (matcher.match(event.data(), first_bone, unused) != event.data() + event.size())
-      return false;
+    const char* const start = &event.front();
+    if (matcher.match(start, first_bone, unused) != start + event.size()) return false;
     // A name that ends in a backslash can mislead the matcher.
     const std::string_view name = matcher.spelling.name;
     return name.empty() || skim_value(&name.front() - 1) == &name.back() + 2;

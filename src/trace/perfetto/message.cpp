@@ -63,7 +63,7 @@ Message::Message(std::string_view bytes) : encoded_(bytes) {
   }
 }
 
-const WireField& Message::require(const WireField& field, WireType type) {
+WireField Message::require(const WireField& field, WireType type) {
   if (field.type != type) throw Damage(fmt::format("field {} has the wrong type", field.number));
   return field;
 }

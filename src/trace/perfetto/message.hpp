@@ -72,7 +72,7 @@ class Message {
   }
 
  private:
-  static const WireField& require(const WireField& field, WireType type);
+  static WireField require(const WireField& field, WireType type);
   const WireField* find(std::uint32_t number) const;
 
   std::string_view encoded_;

@@ -85,7 +85,7 @@ class PacketStream {
 
   void unpack(std::string_view packed, decltype(inflate_zlib)& inflate) {
     if (is_unpacking_) throw Damage("compressed packets are compressed again");
-    std::string damage;
+    std::string damage;  // NOLINT(misc-const-correctness): the source writes to it.
     Lookahead bytes(inflate(std::make_unique<Lookahead>(open_bytes(packed)), damage));
     is_unpacking_ = true;
     const Ending ending = read(bytes);
