@@ -19,7 +19,9 @@ class Run final : public Command {
                    "Make the tracer misbehave; one or more of `tracevet list faults`, as a,b");
     arguments.flag("--strict", strict_, "Fail on warnings too, and if nothing is tested");
     arguments.texts("--scenarios", "DIR", folders_, "Add the scenarios in this folder");
-    arguments.count("--jobs", "N", options_.jobs, "Run N scenarios at once; 1 by default");
+    arguments.count(
+        "--jobs", "N", jobs_,
+        "Run N scenarios at once; by default 1, or one a core for the whole suite with no GPU");
     arguments.flag("--no-fork", no_fork_, "Start a fresh interpreter for every scenario");
   }
 
@@ -47,6 +49,10 @@ class Run final : public Command {
     common_.complete(context, suite::Tests::scenarios);
     std::ranges::copy(folders_, std::back_inserter(options_.settings.scenario_folders));
     options_.fork = !no_fork_;
+    // A user's scenarios may count on running alone, and a fault's hang should cost one time limit.
+    const bool is_whole_suite = options_.scenarios.empty() && options_.fault.empty() &&
+                                options_.settings.scenario_folders.empty();
+    options_.jobs = is_whole_suite ? jobs_ : std::max(jobs_, 1U);
     options_.launch = suite::Launch::from_environment();
 
     std::vector<std::string>& words = options_.repeat;
@@ -64,6 +70,7 @@ class Run final : public Command {
   TestArguments common_;
   suite::RunOptions& options_ = common_.options;
   std::vector<std::string> folders_;
+  unsigned jobs_ = 0;
   bool strict_ = false;
   bool no_fork_ = false;
 };

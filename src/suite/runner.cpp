@@ -7,6 +7,7 @@
 #include "suite/plan.hpp"
 #include "suite/test_queue.hpp"
 #include "util/error.hpp"
+#include "util/parallel.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::suite {
@@ -17,6 +18,14 @@ Environment environment_of(const RunOptions& options) {
   Environment environment = options.environment;
   environment["TRACEVET_FAULT"] = options.fault;
   return environment;
+}
+
+/// Scenarios on a real device would disturb one another's times.
+unsigned usual_jobs(const std::vector<Case>& cases) {
+  constexpr unsigned most = 8;
+  const bool shares_a_device = std::ranges::any_of(
+      cases, [](const Case& what) { return what.profile->torch->is_real_accelerator(); });
+  return shares_a_device ? 1 : std::min(util::available_cores(), most);
 }
 
 /// Keeps up to `jobs` attempts going.
@@ -33,6 +42,8 @@ class Schedule {
 
   void run(std::vector<Case> cases, const util::Supervisor& supervisor) {
     cases_ = std::move(cases);
+    // Each rank that torchrun started has one worker at a time.
+    if (!options_.launch) jobs_ = options_.jobs > 0 ? options_.jobs : usual_jobs(cases_);
     for (const auto& what : cases_) {
       const std::string& name = what.scenario.name;
       queue_.add(*what.profile, name, name,
@@ -50,9 +61,7 @@ class Schedule {
   using Id = TestQueue::Id;
 
   void start_attempts() {
-    // Each rank that torchrun started has one worker at a time.
-    const unsigned jobs = options_.launch ? 1 : options_.jobs;
-    for (Id id = 0; id < cases_.size() && running_.size() < jobs; ++id) {
+    for (Id id = 0; id < cases_.size() && running_.size() < jobs_; ++id) {
       if (queue_.is_due(id) && !running_.contains(id)) start(id);
     }
   }
@@ -118,6 +127,7 @@ class Schedule {
   const OutFolder& out_;
   const RunOptions& options_;
   model::RunReport& report_;
+  unsigned jobs_ = 1;
   TestQueue queue_{options_, report_};
   std::vector<Case> cases_;  ///< By their ids in the queue.
   std::map<Id, OutFolder::Claim> claims_;

@@ -33,7 +33,7 @@ struct RunOptions {
   KnownFailures known;
   model::Shard shard;
   Idleness idleness = Idleness::error;
-  unsigned jobs = 1;
+  unsigned jobs = 1;       ///< 0 is one for each core, unless a real device is tested.
   bool fail_fast = false;  ///< Stop at the first result that fails.
   bool fork = true;        ///< Where a back end's profile allows it.
   std::optional<Launch> launch;

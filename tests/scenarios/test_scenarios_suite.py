@@ -58,9 +58,7 @@ def test_the_page_of_defects_has_every_shipped_entry():
 
 
 def test_the_suite_is_green_but_for_the_known_defects(tracevet):
-    done = tracevet(
-        "run", "--jobs=3", "--format=json", "--format=text=log", env={"CUDA_VISIBLE_DEVICES": ""}
-    )
+    done = tracevet("run", "--format=json", "--format=text=log", env={"CUDA_VISIBLE_DEVICES": ""})
 
     assert done.status == 0, (tracevet.folder / "log").read_text()
     unexcused = tracevet("judge", "--no-known", "--format", "json").json

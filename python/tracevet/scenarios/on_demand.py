@@ -11,7 +11,7 @@ from tracevet.worker.scenario import Rig, scenario
 from tracevet.worker.witness import Moment
 
 MILLISECONDS = 800
-GENERATIONS = 6
+GENERATIONS = 6  # Kineto may name no more than a few.
 
 
 def lineage() -> tuple[int, ...]:

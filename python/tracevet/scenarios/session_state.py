@@ -19,6 +19,7 @@ EVERYTHING: dict[str, Any] = dict.fromkeys(
 def run(rig: Rig) -> None:
     device = rig.device
     vector = warmed_up_vector(device)
+    other = vector.clone()
 
     config = experimental(enable_cuda_sync_events=True)
     with rig.recorder.session(experimental_config=config, **EVERYTHING) as profiler:
@@ -44,9 +45,9 @@ def run(rig: Rig) -> None:
         trace.expect(f"{left_over} count=0")
     trace.expect("wait name='Context Sync' count=0")
 
+    # PyTorch counts runtime calls as the host's, so a launch would seem to have lost its kernel.
     with rig.recorder.record("host", activities=[ProfilerActivity.CPU]) as trace:
-        negate(vector, COUNT)
-    trace.expect(f"op name=aten::neg_ count={COUNT}")
+        other.copy_(vector)
+    trace.expect("op name=aten::copy_ count=1")
     trace.expect("work count=0")
-    trace.allow("launch-has-work/no-work")  # PyTorch counts CUDA's launches as the host's events.
     left_open.__exit__(None, None, None)

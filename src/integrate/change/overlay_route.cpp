@@ -12,7 +12,6 @@
 #include "suite/out_folder.hpp"
 #include "suite/scenarios.hpp"
 #include "util/error.hpp"
-#include "util/parallel.hpp"
 #include "util/sha256.hpp"
 #include "util/text.hpp"
 
@@ -220,7 +219,7 @@ class OverlayRoute {
     run.repeat.insert(run.repeat.begin() + 1, {"run", "--python", run.python});
     run.amend = std::move(amend);
     if (run.backends.empty()) run.backends = backends_in(library(), registry_);
-    run.jobs = options_.jobs > 0 ? options_.jobs : usual_jobs(run.backends);
+    run.jobs = options_.jobs;
     model::RunReport report;
     steps_.perform(step, settings_.describe_suite(run.backends), [&] {
       report = run_overlaid(
@@ -228,15 +227,6 @@ class OverlayRoute {
           [&](const auto& overlaid) { return suite::run_suite(registry_, checker_, overlaid); });
     });
     return report;
-  }
-
-  /// Scenarios on a real device would disturb one another's times.
-  unsigned usual_jobs(const std::vector<std::string>& backends) const {
-    constexpr unsigned most = 8;
-    const bool shares_a_device = std::ranges::any_of(backends, [&](const std::string& name) {
-      return registry_.named(name).torch->is_real_accelerator();
-    });
-    return shares_a_device ? 1 : std::min(util::available_cores(), most);
   }
 
   model::Integration amended(model::RunReport report) const {
