@@ -74,6 +74,8 @@ def copy_libraries(toolchain: Path, libraries: set[Path], folder: Path) -> None:
 def copy_licences(packages: list[Package], folder: Path) -> None:
     for package in packages:
         texts = package.licence_files()
+        if not texts and package.licence == "BSL-1.0":
+            continue  # It asks for no notice with compiled code, and conda-forge ships none.
         if not texts:
             sys.exit(
                 f"the licence of {package.name} is no longer in {package.unpacked}; "
