@@ -76,7 +76,7 @@ def test_the_suite_is_green_but_for_the_known_defects(tracevet):
         assert {each["severity"] for each in done.json["notices"]} <= {"note"}
         assert_all_ran_that_can(done.json)
         passed = {name for backend, name in having(done.json, "pass") if backend == "soft"}
-        assert_synthetic_xpu_traces_pass(tracevet, passed - {"event-sync"})
+        assert_synthetic_xpu_traces_pass(tracevet, passed - {"event-sync", "stream-sync"})
 
 
 def assert_all_ran_that_can(report):

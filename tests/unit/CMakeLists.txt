@@ -1,9 +1,6 @@
 find_package(GTest REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS *.cpp)
-if(TRACEVET_READER_ONLY)
-  set(unit_sources reading_test.cpp util_test.cpp)
-endif()
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE tracevet_core GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(unit_tests PRIVATE FUZZ_SEEDS="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds")

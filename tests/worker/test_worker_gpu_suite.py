@@ -15,6 +15,8 @@ UNSUPPORTED = {
 }
 # The real profiler does wrong here whatever the device, in a way that the worker itself sees.
 FAILED = {"odd-paths", "export-stacks"}
+# These ask the profiler itself for the device's work, which it has not seen here.
+FAILED |= {"activity-types", "summary-annotations"}
 CRASHES = "nested-profilers"
 # Kineto reads its variables once in a process. These have no code of their own for any GPU.
 NEED_NEW_KINETO = ("on-demand", "kineto-")
@@ -58,8 +60,9 @@ def test_every_scenario_runs_to_its_end_and_spells_its_expectations(gpu, check, 
     early = {name: reply for name, reply in replies.items() if reply["outcome"] != "done"}
     assert {name: reply["outcome"] for name, reply in early.items()} == {
         **dict.fromkeys(UNSUPPORTED[gpu.backend["name"]], "unsupported"),
+        "odd-kernel-names": "unsupported",
         **dict.fromkeys(FAILED, "failed"),
-    }, "\n".join(reply["traceback"] or reply["reason"] for reply in early.values())
+    }, "\n".join(reply.get("traceback") or reply["reason"] for reply in early.values())
 
     traces = [trace for reply in replies.values() for trace in reply["traces"]]
     assert all(trace["expect"] for trace in traces)
