@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import torch
 from torch.profiler import record_function
 
 from tracevet.scenarios._negations import negate, warmed_up_vector
@@ -23,6 +24,7 @@ def run(rig: Rig) -> None:
             ThreadPoolExecutor(1) as pool,
             rig.recorder.record(name, experimental_config=config) as trace,
         ):
+            torch.ones(1)  # The rules excuse the first slice of a trace, which a cut may have hit.
             request = record_function(name)
             request.__enter__()  # type: ignore[no-untyped-call]
             negate(vector, COUNT)
