@@ -65,6 +65,15 @@ def test_each_fault_is_caught_by_its_rule_or_expectation(tracevet, backend):
     assert {name: found[name] for name in expected if not expected[name] & found[name]} == {}
 
 
+def test_the_scenarios_of_a_busy_device_can_fail(tracevet):
+    names = ["annotations-device", "busy-steps", "busy-stop", "stream-sync", "summary-annotations"]
+
+    done = tracevet("run", *names, "--inject", "lost-kernels", "--format", "json")
+
+    missed = [each["scenario"] for each in done.json["results"] if "expectation" in signs_of(each)]
+    assert missed == names
+
+
 def test_several_faults_act_together(tracevet):
     faults = "kernel-no-flow,blank-names"
 
