@@ -40,14 +40,20 @@ class Log:
         wait_until(lambda: mark in self._unread(), "standard error is blocked")
         text = self._unread().partition(mark)[0]
         self._start += len(text) + len(mark)
-        return text
+        return _one_to_a_line(text)
 
     def await_line(self, pattern: str, failure: str) -> None:
         """For what one of Kineto's own threads prints."""
-        wait_until(lambda: re.search(pattern, self._unread(), re.MULTILINE), failure)
+        line = re.compile(pattern, re.MULTILINE)
+        wait_until(lambda: line.search(_one_to_a_line(self._unread())), failure)
 
     def _unread(self) -> str:
         return self._file.read_bytes()[self._start :].decode("latin-1")
+
+
+def _one_to_a_line(text: str) -> str:
+    """Kineto writes a message and its line break apart, so another thread's can come between."""
+    return re.sub(r"(?<=.)(?=(?:VERBOSE|INFO|WARNING|ERROR|STAGE):\d{4}-)", "\n", text)
 
 
 def lines_of(text: str, *severities: str) -> list[str]:
