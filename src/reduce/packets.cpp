@@ -18,17 +18,19 @@ std::string varint(std::uint64_t number) {
   return bytes + static_cast<char>(number);
 }
 
+std::string tag_of(std::uint32_t number, WireType type) {
+  return varint((std::uint64_t{number} << 3U) | static_cast<unsigned>(type));
+}
+
 std::string field_of_bytes(std::uint32_t number, std::string_view bytes) {
-  const std::uint64_t tag = (std::uint64_t{number} << 3U) | static_cast<unsigned>(WireType::bytes);
-  return varint(tag) + varint(bytes.size()) + std::string(bytes);
+  return tag_of(number, WireType::bytes) + varint(bytes.size()) + std::string(bytes);
 }
 
 std::string with_value_one(const trace::perfetto::WireField& field) {
   const std::size_t zeros = field.type == WireType::fixed64   ? 7
                             : field.type == WireType::fixed32 ? 3
                                                               : 0;
-  return varint((std::uint64_t{field.number} << 3U) | static_cast<unsigned>(field.type)) + '\1' +
-         std::string(zeros, '\0');
+  return tag_of(field.number, field.type) + '\1' + std::string(zeros, '\0');
 }
 
 /// Of the field at the start. It is 0 unless that is valid and whole.

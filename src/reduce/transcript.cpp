@@ -3,18 +3,13 @@
 #include <cmath>
 
 #include "trace/args.hpp"
+#include "util/microseconds.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::reduce {
 namespace {
 
 using trace::Field;
-
-std::string microseconds(util::Nanoseconds time) {
-  const util::Nanoseconds size = std::abs(time);
-  return fmt::format("{}{}.{:03}", time < 0 ? "-" : "", size / util::microsecond,
-                     size % util::microsecond);
-}
 
 std::string row_id(std::string_view text) {
   const auto number = util::parse_integer(text);
@@ -56,8 +51,8 @@ std::string event_json(const trace::Trace& trace, trace::Event event) {
   add(Field::name, json_string(event.name()));
   add(Field::pid, row_id(event.row().pid));
   add(Field::tid, row_id(event.row().tid));
-  add(Field::start, microseconds(event.start()));
-  add(Field::duration, microseconds(event.duration()));
+  add(Field::start, util::as_microseconds(event.start()));
+  add(Field::duration, util::as_microseconds(event.duration()));
   // Viewers read numbers as doubles.
   const auto id = static_cast<std::uint64_t>(event.correlation());
   add(Field::id, id >> 53U == 0 ? std::to_string(id) : fmt::format(R"("{:#x}")", id));

@@ -1,20 +1,13 @@
 #include "check/session/pattern.hpp"
 
-#include <cstdlib>
-
 #include <fmt/format.h>
 
 #include "util/error.hpp"
+#include "util/microseconds.hpp"
 #include "util/text.hpp"
 
 namespace tracevet::check {
 namespace {
-
-Wanted microseconds(util::Nanoseconds time) {
-  const util::Nanoseconds size = std::abs(time);
-  return {{fmt::format("{}{}.{:03}", time < 0 ? "-" : "", size / util::microsecond,
-                       size % util::microsecond)}};
-}
 
 /// In gigabytes a second.
 Wanted rate(std::int64_t bytes, util::Nanoseconds duration) {
@@ -56,7 +49,7 @@ std::optional<Wanted> Pattern::fill(const Part& part, const PatternSource& sourc
   } else if (part.style == "rate") {
     value = rate(number, source.duration);
   } else if (part.style == "us" || part.style == "ts") {
-    value = microseconds(number - (part.style == "ts" ? source.base_time : 0));
+    value = Wanted{{util::as_microseconds(number - (part.style == "ts" ? source.base_time : 0))}};
   } else if (const auto& table = source.words->at(part.style); table.contains(value->text)) {
     value->text = table.at(value->text);
   }
